@@ -1,0 +1,45 @@
+package agent
+
+import (
+	"opco/pkg/evidence"
+	"opco/pkg/fault"
+)
+
+// Result is what a tool returns.
+type Result struct {
+	// Text is a note to the model. It is never evidence.
+	Text string `json:"text,omitempty"`
+	// Passages are evidence. The tool leaves them unlabelled.
+	Passages []evidence.Passage `json:"passages,omitempty"`
+	// Read lists the sources that were read, even if no passage was chosen.
+	Read []*evidence.Source `json:"read,omitempty"`
+	// Links are URLs that the model may open from now on.
+	Links []string `json:"links,omitempty"`
+	// Private marks Text as the user's own data, such as a note in memory.
+	Private bool `json:"private,omitempty"`
+
+	// Traces and Failure are filled in by the registry.
+	Traces  []Trace    `json:"traces,omitempty"`
+	Failure fault.Kind `json:"failure,omitempty"`
+}
+
+// TraceKind is the verb of a trace.
+type TraceKind string
+
+// What a tool, or a run, reports as it goes.
+const (
+	Searched   TraceKind = "searched"   // Subject is the query, Detail who received it
+	ReadSource TraceKind = "read"       // Subject is the URL or path, Detail the title
+	Unread     TraceKind = "unreadable" // Detail is the cause
+	Refused    TraceKind = "refused"    // Detail is the rule
+	NotFound   TraceKind = "not_found"  // Subject is a query or a part of the topic
+	Notice     TraceKind = "notice"     // Subject is a sentence for the person
+	Working    TraceKind = "working"    // Subject is the stage that has begun
+)
+
+// Trace is one line of a run's account of itself.
+type Trace struct {
+	Kind    TraceKind `json:"kind"`
+	Subject string    `json:"subject"`
+	Detail  string    `json:"detail,omitempty"`
+}
