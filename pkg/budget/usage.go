@@ -4,13 +4,6 @@ package budget
 
 import "time"
 
-// Money is an amount in millionths of a millionth of a US dollar, which holds
-// the price of one token exactly.
-type Money int64
-
-// Dollar is one US dollar.
-const Dollar Money = 1e12
-
 // Usage is what one or more model calls used. Cached and CacheWrite tokens are
 // parts of Input.
 type Usage struct {
@@ -26,6 +19,35 @@ type Usage struct {
 
 // Tokens is input plus output.
 func (u Usage) Tokens() int { return u.Input + u.Output }
+
+// Add sums two usages. If either used tokens at an unknown price, so did the sum.
+func (u Usage) Add(other Usage) Usage {
+	if other.Tokens() == 0 {
+		return u
+	}
+	if u.Tokens() == 0 {
+		return other
+	}
+	sum := Usage{
+		Input:      u.Input + other.Input,
+		Cached:     u.Cached + other.Cached,
+		CacheWrite: u.CacheWrite + other.CacheWrite,
+		Output:     u.Output + other.Output,
+		Estimated:  u.Estimated || other.Estimated,
+	}
+	if u.Cost != nil && other.Cost != nil {
+		sum.Cost = new(*u.Cost + *other.Cost)
+	}
+	return sum
+}
+
+// CostText is the cost for reading.
+func (u Usage) CostText() string {
+	if u.Cost == nil {
+		return "unknown"
+	}
+	return u.Cost.String()
+}
 
 // Call is one row of the ledger.
 type Call struct {
