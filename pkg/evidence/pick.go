@@ -1,0 +1,83 @@
+package evidence
+
+import (
+	"slices"
+
+	"opco/pkg/text"
+)
+
+// Pick chooses the passages that a model will see, best first, within room
+// tokens as Render shows them. The query that has had the least room so far
+// chooses next, so each gets its share and none is wasted. A text that stands
+// in several places is taken once. notFound lists the queries that had no
+// relevant passage.
+func Pick(rankings []Ranking, room int) (picked []Passage, notFound []string) {
+	var shares []*share
+	for _, ranking := range rankings {
+		if len(ranking.Passages) > 0 {
+			shares = append(shares, &share{waiting: ranking.Passages})
+		} else if !slices.Contains(notFound, ranking.Query) {
+			notFound = append(notFound, ranking.Query)
+		}
+	}
+	chosen := selection{room: room, sources: map[sourceKey]bool{}, taken: map[passageKey]bool{}}
+	for len(shares) > 0 {
+		next := slices.MinFunc(shares, func(a, b *share) int { return a.used - b.used })
+		passage := next.waiting[0]
+		next.waiting = next.waiting[1:]
+		switch cost := chosen.cost(passage); {
+		case chosen.taken[passage.key()]:
+			// Another query chose it, and it serves this one too.
+			next.used += cost
+		case cost > chosen.room:
+			next.misfits++
+		case chosen.add(passage, cost):
+			next.used += cost
+		}
+		if len(next.waiting) == 0 || next.misfits > maxMisfits {
+			shares = slices.DeleteFunc(shares, func(s *share) bool { return s == next })
+		}
+	}
+	return chosen.passages, notFound
+}
+
+// maxMisfits stops the last of the room from going to whatever is shortest.
+const maxMisfits = 5
+
+// share is one query's place in the queue.
+type share struct {
+	waiting       []Passage
+	used, misfits int
+}
+
+type selection struct {
+	room     int
+	passages []Passage
+	prints   []text.Fingerprint
+	sources  map[sourceKey]bool
+	taken    map[passageKey]bool
+}
+
+// cost is at least the tokens that Render adds for p, whatever its label.
+func (s *selection) cost(p Passage) int {
+	cost := text.Tokens("[S100.100] \n") + text.Tokens(oneLine(p.Text))
+	if p.Heading != "" {
+		cost += text.Tokens("Section: " + p.Heading + "\n")
+	}
+	if !s.sources[p.key().sourceKey] {
+		cost += text.Tokens("S100: " + p.Source.Title + p.Source.details() + "\n")
+	}
+	return cost
+}
+
+// add takes p unless it repeats a passage already taken.
+func (s *selection) add(p Passage, cost int) bool {
+	fingerprint := text.NewFingerprint(p.Text)
+	if slices.ContainsFunc(s.prints, fingerprint.Repeats) {
+		return false
+	}
+	s.room -= cost
+	s.passages, s.prints = append(s.passages, p), append(s.prints, fingerprint)
+	s.sources[p.key().sourceKey], s.taken[p.key()] = true, true
+	return true
+}
