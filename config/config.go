@@ -1,9 +1,14 @@
-// Package config finds, reads and validates operator.yaml.
+// Package config finds, reads and validates operator.yaml. The embedded copy of
+// that file holds the defaults, and a user's file is laid over it. A file that
+// merely lies in the working directory may have come with a download, so it
+// must be trusted before it may do anything risky. API keys live apart from
+// the settings, and this package alone hands them out and blanks them in text.
 package config
 
 import "time"
 
 // Config is a desk's settings, with defaults, environment and flags applied.
+// Tools, here and in an Agent, is nil when the key was left out.
 type Config struct {
 	Model          string           `yaml:"model"`
 	BaseURL        string           `yaml:"base_url"`
@@ -37,6 +42,12 @@ type Config struct {
 	// Raw is that file's bytes, and Hash their SHA-256 in hex.
 	Raw  []byte `yaml:"-"`
 	Hash string `yaml:"-"`
+	// ModelForced is set when Model came from --model or OPCO_MODEL, and so
+	// overrides the model of every agent.
+	ModelForced bool `yaml:"-"`
+
+	// lines maps a key such as "agents[0].id" to its line in Raw.
+	lines map[string]int
 }
 
 // Personality sets the voice of replies.
