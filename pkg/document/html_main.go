@@ -1,0 +1,133 @@
+package document
+
+import (
+	"slices"
+	"strconv"
+
+	"codeberg.org/readeck/go-readability/v2"
+	"golang.org/x/net/html"
+)
+
+const (
+	// pieceAttribute ties a text node to its piece, through Readability's copies of the tree.
+	pieceAttribute = "piece"
+	// Readability's time grows faster than the page, and an article is smaller than this.
+	mostArticleNodes = 15_000
+	deepestArticle   = 64
+)
+
+// mainText chooses the pieces that are the page's own text. A reference page
+// is kept whole, as every section of it counts. On any other, Readability
+// finds the article.
+func mainText(p *page, root *html.Node, title string, scripted bool) []*piece {
+	body := keep(p.pieces, func(one *piece) bool { return !one.is(chrome) })
+	if main := keep(body, func(one *piece) bool { return one.is(inMain) }); 4*proseSize(main) > proseSize(body) {
+		body = main
+	}
+	if len(body) == 0 {
+		return p.pieces
+	}
+	if isReference(body) || !scripted && 10*proseSize(body) > 9*totalSize(p.pieces) && !slices.ContainsFunc(body, func(one *piece) bool { return one.is(clutter) && one.size > tinyItem }) || !markArticle(p, root) {
+		return body
+	}
+	article := articleOf(p.pieces, title)
+	if size := totalSize(article); size == 0 || size < shellText && proseSize(body) > size {
+		return body
+	}
+	return article
+}
+
+// isReference reports whether pieces are documentation: listings, or many sections that can be linked to.
+func isReference(pieces []*piece) bool {
+	listings, sections := 0, 0
+	for i, one := range pieces {
+		switch {
+		case one.is(clutter):
+		case one.kind == codePiece:
+			listings++
+		case one.kind == headingPiece && one.is(anchored) && i+1 < len(pieces) && !pieces[i+1].is(linked):
+			sections++
+		}
+	}
+	return listings >= 2 || listings+sections >= 5
+}
+
+// markArticle gives the trait chosen to what Readability keeps. It spoils the tree.
+func markArticle(p *page, root *html.Node) bool {
+	for _, n := range p.unwanted {
+		n.Parent.RemoveChild(n)
+	}
+	if nodes, depth := treeSize(root); nodes > mostArticleNodes || depth > deepestArticle {
+		return false
+	}
+	parser := readability.NewParser()
+	parser.DisableJSONLD = true
+	article, err := parser.ParseAndMutate(root, nil)
+	if err != nil || article.Node == nil {
+		return false
+	}
+	for n := range article.Node.Parent.Descendants() {
+		if index, err := strconv.Atoi(attribute(n, pieceAttribute)); err == nil && n.Type == html.TextNode && index < len(p.pieces) {
+			p.pieces[index].sizes[chosen] += len(n.Data)
+		}
+	}
+	return true
+}
+
+func treeSize(n *html.Node) (nodes, depth int) {
+	for child := range n.ChildNodes() {
+		below, deepest := treeSize(child)
+		nodes, depth = nodes+below, max(depth, deepest)
+	}
+	return nodes + 1, depth + 1
+}
+
+// articleOf returns the chosen pieces, and the tables, listings, lists and
+// headings among them that Readability dropped. Lines that are only a link
+// advertise another page, and the headline is already the title.
+func articleOf(pieces []*piece, title string) []*piece {
+	first := slices.IndexFunc(pieces, func(one *piece) bool { return one.is(chosen) })
+	if first < 0 {
+		return nil
+	}
+	last := len(pieces) - 1
+	for !pieces[last].is(chosen) {
+		last--
+	}
+	for last+1 < len(pieces) && (pieces[last+1].kind == tablePiece || pieces[last+1].kind == codePiece) {
+		last++
+	}
+	article := keep(pieces[first:last+1], func(one *piece) bool {
+		switch {
+		case one.is(chrome) || one.is(clutter) || one.kind == headingPiece && one.flow.String() == title:
+			return false
+		case one.kind == tablePiece || one.kind == codePiece:
+			return true
+		case one.is(chosen):
+			return 10*one.sizes[linked] < 8*one.size
+		}
+		return one.kind != paragraphPiece && !one.is(linked)
+	})
+	for len(article) > 0 && article[len(article)-1].kind == headingPiece {
+		article = article[:len(article)-1]
+	}
+	return article
+}
+
+func keep(pieces []*piece, wanted func(*piece) bool) []*piece {
+	return slices.DeleteFunc(slices.Clone(pieces), func(one *piece) bool { return !wanted(one) })
+}
+
+func totalSize(pieces []*piece) (size int) {
+	for _, one := range pieces {
+		size += one.size
+	}
+	return size
+}
+
+func proseSize(pieces []*piece) (size int) {
+	for _, one := range pieces {
+		size += one.size - one.sizes[linked]
+	}
+	return size
+}

@@ -1,0 +1,190 @@
+package document
+
+import (
+	"cmp"
+	"sort"
+	"strings"
+	"sync"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	tables "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/parser"
+	marktext "github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+	"gopkg.in/yaml.v3"
+
+	"opco/pkg/evidence"
+)
+
+// maxInlineMarks bounds the brackets and emphasis marks of one paragraph, as pairing them takes quadratic time.
+const maxInlineMarks = 5000
+
+var markdownParser = sync.OnceValue(func() parser.Parser {
+	return goldmark.New(goldmark.WithExtensions(extension.Table, extension.Footnote, extension.Strikethrough)).Parser()
+})
+
+// checkMarkdown refuses what would take the parser too long.
+func checkMarkdown(content string) error {
+	if len(content) > maxMarkupBytes {
+		return tooLarge("more than %d MB of Markdown", maxMarkupBytes>>20)
+	}
+	marks, fenced := 0, false
+	for line := range strings.Lines(content) {
+		body := strings.TrimLeft(line, " \t>*+-.0123456789")
+		prefix := line[:len(line)-len(body)]
+		if strings.HasPrefix(body, "```") {
+			fenced = !fenced
+		}
+		if strings.Count(prefix, ">")+strings.Count(prefix, " ")/2 > maxNesting {
+			return tooLarge("nested more than %d deep", maxNesting)
+		}
+		if fenced || body == "\n" || strings.HasPrefix(body, "|") || strings.TrimSpace(prefix) != "" && strings.HasSuffix(prefix, " ") {
+			marks = 0
+		}
+		if !fenced {
+			marks += strings.Count(body, "[") + strings.Count(body, "*") + strings.Count(body, "_") + strings.Count(body, "<")
+		}
+		if marks > maxInlineMarks {
+			return tooLarge("more than %d marks of Markdown in one paragraph", maxInlineMarks)
+		}
+	}
+	return nil
+}
+
+type markdownReader struct {
+	*builder
+	data       []byte
+	lineStarts []int
+}
+
+func readMarkdown(b *builder, content string) {
+	content = readFrontMatter(b, content)
+	m := markdownReader{builder: b, data: []byte(content), lineStarts: lineStarts(content)}
+	m.children(markdownParser().Parse(marktext.NewReader(m.data)), false)
+}
+
+// readFrontMatter takes the title, date and authors, and leaves blank lines in their place.
+func readFrontMatter(b *builder, content string) string {
+	rest, opened := strings.CutPrefix(content, "---\n")
+	front, body, closed := strings.Cut(rest, "\n---\n")
+	var fields struct {
+		Title, Date, DOI string
+		Author, Authors  yaml.Node
+	}
+	if !opened || !closed || len(front) > 16<<10 || yaml.Unmarshal([]byte(front), &fields) != nil {
+		return content
+	}
+	b.describe(fields.Title, fields.Date, fields.DOI)
+	for _, author := range append(append(fields.Author.Content, fields.Authors.Content...), &fields.Author, &fields.Authors) {
+		if fields.Author.Kind != yaml.MappingNode {
+			b.source.Authors = append(b.source.Authors, author.Value)
+		}
+	}
+	return strings.Repeat("\n", strings.Count(front, "\n")+3) + body
+}
+
+func lineStarts(content string) []int {
+	var starts []int
+	offset := 0
+	for line := range strings.Lines(content) {
+		starts = append(starts, offset)
+		offset += len(line)
+	}
+	return starts
+}
+
+func (m markdownReader) lineOf(offset int) int { return sort.SearchInts(m.lineStarts, offset+1) }
+
+func (m markdownReader) children(parent ast.Node, inList bool) {
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		switch node := node.(type) {
+		case *ast.Heading:
+			title, _, _ := strings.Cut(m.flow(node).String(), " {#")
+			m.heading(title, node.Level)
+		case *ast.Paragraph, *ast.TextBlock:
+			if inList {
+				m.item(m.flow(node), evidence.Place{})
+			} else {
+				m.paragraph(m.flow(node), evidence.Place{})
+			}
+		case *ast.FencedCodeBlock, *ast.CodeBlock:
+			if lines := node.Lines(); lines.Len() > 0 {
+				m.code(string(lines.Value(m.data)), evidence.Place{Line: m.lineOf(lines.At(0).Start)})
+			}
+		case *ast.HTMLBlock:
+			if lines := node.Lines(); lines.Len() > 0 {
+				readHTMLFragment(m.builder, string(lines.Value(m.data)), m.lineOf(lines.At(0).Start))
+			}
+		case *tables.Table:
+			m.table(node)
+		default:
+			m.children(node, inList || node.Kind() == ast.KindList)
+		}
+	}
+}
+
+func (m markdownReader) table(table *tables.Table) {
+	rows := grid{headerRows: 1}
+	for row := table.FirstChild(); row != nil; row = row.NextSibling() {
+		var next gridRow
+		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
+			f := m.flow(cell)
+			next.cells = append(next.cells, strings.ReplaceAll(f.String(), `\|`, "|"))
+			next.place.Line = cmp.Or(next.place.Line, f.lineAt(0))
+		}
+		rows.rows = append(rows.rows, next)
+	}
+	rows.writeTo(m.builder)
+}
+
+func (m markdownReader) flow(node ast.Node) *flow {
+	f := &flow{}
+	m.inline(f, node)
+	return f
+}
+
+func (m markdownReader) inline(f *flow, parent ast.Node) {
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		switch node := node.(type) {
+		case *ast.Text:
+			value := node.Segment.Value(m.data)
+			if !node.IsRaw() {
+				value = util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(value)))
+			}
+			f.write(string(value), m.lineOf(node.Segment.Start))
+			if node.SoftLineBreak() || node.HardLineBreak() {
+				f.write("\n", 0)
+			}
+		case *ast.AutoLink:
+			f.write(string(node.Label(m.data)), 0)
+			m.link(string(node.URL(m.data)))
+		case *ast.Link:
+			m.link(string(node.Destination))
+			m.inline(f, node)
+		case *ast.RawHTML:
+			f.write(textOfTag(string(node.Segments.Value(m.data))), 0)
+		case *ast.Image, *tables.Strikethrough: // struck text was taken back
+		default:
+			m.inline(f, node)
+		}
+	}
+}
+
+// textOfTag is what a tag inside a paragraph leaves. One that HTML does not know, as in List<T>, is text.
+func textOfTag(tag string) string {
+	tokens := html.NewTokenizer(strings.NewReader(tag))
+	kind := tokens.Next()
+	switch name := tokens.Token().DataAtom; {
+	case name == atom.Br:
+		return " "
+	case name == atom.Sup && kind == html.StartTagToken:
+		return "^"
+	case name == 0 && kind == html.StartTagToken:
+		return tag
+	}
+	return ""
+}
