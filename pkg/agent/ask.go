@@ -38,3 +38,30 @@ type Response struct {
 	// Text is a clarification, or the edited document of a review.
 	Text string `json:"text,omitempty"`
 }
+
+// Ask puts a question to the person as the step called name. With nobody to
+// ask, the answer is no. A resumed run keeps a yes, and asks a no again.
+func (r *Run) Ask(ctx context.Context, name string, question Question) (Response, error) {
+	step := r.Child(name)
+	if event, ok := step.replay(AnswerEvent); ok && event.Answer.Yes {
+		return *event.Answer, nil
+	}
+	// Children run side by side, but a person takes one question at a time.
+	select {
+	case r.asking <- struct{}{}:
+		defer func() { <-r.asking }()
+	case <-ctx.Done():
+		return Response{}, ctx.Err()
+	}
+	if err := step.emit(ctx, Event{Kind: QuestionEvent, Question: &question}); err != nil {
+		return Response{}, err
+	}
+	var response Response
+	if r.Asker != nil {
+		var err error
+		if response, err = r.Asker.Ask(ctx, question); err != nil {
+			return Response{}, err
+		}
+	}
+	return response, step.emit(ctx, Event{Kind: AnswerEvent, Question: &question, Answer: &response})
+}

@@ -35,6 +35,14 @@ type ModelInfo struct {
 	Price *budget.Price
 }
 
+// Label names the model for people, as a config would.
+func (i ModelInfo) Label() string {
+	if i.Extractive || i.Provider == "" {
+		return i.Name
+	}
+	return i.Provider + "/" + i.Name
+}
+
 // Purpose says what a request is for. Language models learn that from the
 // prompt; the extractive model cannot.
 type Purpose string

@@ -1,8 +1,13 @@
 package agent
 
 import (
+	"fmt"
+	"slices"
+
+	"opco/config"
 	"opco/pkg/evidence"
 	"opco/pkg/fault"
+	"opco/pkg/text"
 )
 
 // Result is what a tool returns.
@@ -42,4 +47,43 @@ type Trace struct {
 	Kind    TraceKind `json:"kind"`
 	Subject string    `json:"subject"`
 	Detail  string    `json:"detail,omitempty"`
+}
+
+// String is the trace as one line for a person.
+func (t Trace) String() string {
+	line := t.Subject
+	switch t.Kind {
+	case Searched:
+		line = fmt.Sprintf("searched %q", t.Subject)
+	case NotFound:
+		line = fmt.Sprintf("found nothing for %q", t.Subject)
+	case ReadSource, Unread, Refused:
+		line = string(t.Kind) + " " + t.Subject
+	}
+	if t.Detail != "" && t.Kind != ReadSource {
+		line += " (" + t.Detail + ")"
+	}
+	return text.Line(line, 0)
+}
+
+// Sources lists the sources that a result read or quotes; one may repeat.
+func (r *Result) Sources() []*evidence.Source {
+	sources := slices.Clone(r.Read)
+	for _, passage := range r.Passages {
+		sources = append(sources, passage.Source)
+	}
+	return sources
+}
+
+func (r *Result) message(callID string) Message {
+	message := Message{Role: ToolRole, CallID: callID, Text: r.Text, Passages: r.Passages}
+	if message.Text == "" && len(message.Passages) == 0 {
+		message.Text = "Nothing was found."
+	}
+	return message
+}
+
+// failure is the result that tells a model what went wrong and what to do.
+func failure(err error) Result {
+	return Result{Text: config.Redact("Error: " + fault.Explain(err)), Failure: fault.KindOf(err)}
 }

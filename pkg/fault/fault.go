@@ -93,3 +93,26 @@ func HintOf(err error) string {
 		err = known.Err
 	}
 }
+
+// Explain is the error and its hint, on one line.
+func Explain(err error) string {
+	if hint := HintOf(err); hint != "" {
+		return err.Error() + "; " + hint
+	}
+	return err.Error()
+}
+
+// Description is an error as JSON gives it.
+type Description struct {
+	Kind    Kind   `json:"kind"`
+	Message string `json:"message"`
+	Hint    string `json:"hint,omitempty"`
+}
+
+// Describe takes an error apart.
+func Describe(err error) Description {
+	if errors.Is(err, context.Canceled) {
+		return Description{Kind: Interrupted, Message: "interrupted"}
+	}
+	return Description{Kind: KindOf(err), Message: err.Error(), Hint: HintOf(err)}
+}
