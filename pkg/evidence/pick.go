@@ -9,15 +9,19 @@ import (
 // Pick chooses the passages that a model will see, best first, within room
 // tokens as Render shows them. The query that has had the least room so far
 // chooses next, so each gets its share and none is wasted. A text that stands
-// in several places is taken once. notFound lists the queries that had no
-// relevant passage.
+// in several places is taken once. notFound lists the queries, and the parts
+// of queries, that had no relevant passage.
 func Pick(rankings []Ranking, room int) (picked []Passage, notFound []string) {
 	var shares []*share
 	for _, ranking := range rankings {
+		missing := []string{ranking.Query}
 		if len(ranking.Passages) > 0 {
-			shares = append(shares, &share{waiting: ranking.Passages})
-		} else if !slices.Contains(notFound, ranking.Query) {
-			notFound = append(notFound, ranking.Query)
+			shares, missing = append(shares, &share{waiting: ranking.Passages}), ranking.Missing
+		}
+		for _, part := range missing {
+			if !slices.Contains(notFound, part) {
+				notFound = append(notFound, part)
+			}
 		}
 	}
 	chosen := selection{room: room, sources: map[sourceKey]bool{}, taken: map[passageKey]bool{}}

@@ -1,14 +1,137 @@
 package text
 
-// Parts returns the things that a comparison or a topic of several parts
-// names. It is nil for a topic of one part.
-func Parts(topic string) []string {
-	if spans := Sentences(topic); len(spans) > 1 {
-		var parts []string
-		for _, span := range spans {
-			parts = append(parts, topic[span.Start:span.End])
-		}
-		return parts
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Facet is one part of a topic.
+type Facet struct {
+	// Name is the part in the topic's own words: "Globex", or "received from".
+	Name string
+	// Query asks the topic of this part alone: "Globex on pricing".
+	Query string
+	// Thing marks a name or an item in a comparison, which evidence on it must
+	// mention. Other parts could be answered in other words.
+	Thing bool
+}
+
+// String is what to call the part where it stands alone.
+func (f Facet) String() string {
+	if f.Thing {
+		return f.Name
 	}
-	return nil
+	return f.Query
+}
+
+// Parts returns the things that a comparison names, or the questions that a
+// topic of several parts asks. It is nil for a topic of one part.
+func Parts(topic string) []string {
+	var parts []string
+	for _, facet := range Facets(topic) {
+		parts = append(parts, facet.String())
+	}
+	return parts
+}
+
+const (
+	maxFacets     = 12
+	maxTopicBytes = 2000
+)
+
+// Facets is Parts with a query for each part.
+func Facets(topic string) []Facet {
+	if len(topic) > maxTopicBytes {
+		return nil
+	}
+	var facets []Facet
+	asked := questions(topic)
+	for i, question := range asked {
+		subject := ""
+		if i > 0 && leansBack(question) {
+			subject = " " + subjectOf(asked[0])
+		}
+		listed := listFacets(question)
+		if listed == nil {
+			listed = []Facet{{Name: question, Query: question}}
+		}
+		for _, facet := range listed {
+			facet.Query += subject
+			if !slices.ContainsFunc(facets, func(f Facet) bool { return f.Name == facet.Name }) {
+				facets = append(facets, facet)
+			}
+		}
+	}
+	if len(facets) < 2 {
+		return nil
+	}
+	return facets[:min(len(facets), maxFacets)]
+}
+
+var nextQuestion = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)[?？؟;；]\s*|,?\s(?:and|und|et|y|и)\s+((?:how|what|why|when|where|which|who|wie|was|warum|wann|wo|wer|welche[mnrs]?|comment|pourquoi|cómo|qué|как|что|почему|когда|где|кто|зачем)\s)`)
+})
+
+// questions cuts a topic where a new question begins. What follows the last
+// question mark is an instruction ("Keep it short."), not a part.
+func questions(topic string) []string {
+	var found []string
+	start, closed := 0, false
+	for _, match := range nextQuestion().FindAllStringSubmatchIndex(topic, -1) {
+		// "When and where did it open" is one question, and a URL's "?" ends none.
+		question := strings.TrimSpace(topic[start:match[0]])
+		if !hasSubject(question) || topic[match[0]:match[1]] == "?" && match[1] < len(topic) {
+			continue
+		}
+		found = append(found, question)
+		start, closed = match[1], strings.ContainsAny(topic[match[0]:match[1]], "?？؟")
+		if match[2] >= 0 {
+			start = match[2]
+		}
+	}
+	if rest := strings.TrimSpace(topic[start:]); !closed && hasSubject(rest) {
+		found = append(found, rest)
+	}
+	return found
+}
+
+func hasSubject(s string) bool {
+	return slices.ContainsFunc(Keywords(s), func(k Keyword) bool { return k.Kind != Framing })
+}
+
+// leansBack reports whether a question needs the one before it for its subject.
+func leansBack(question string) bool {
+	return len(Keywords(question)) < 2 || slices.ContainsFunc(Words(question), func(word Span) bool {
+		return pronouns()[Fold(question[word.Start:word.End])]
+	})
+}
+
+// subjectOf returns the most telling words of a question.
+func subjectOf(question string) string {
+	var words []string
+	best := Pair
+	scan(question, func(word string) {
+		if term := cachedTerm(word); term != "" {
+			kind := min(kindOf(word, term, false), Rare)
+			if kind > best {
+				best, words = kind, nil
+			}
+			if kind == best {
+				words = append(words, word)
+			}
+		}
+	})
+	return strings.Join(words, " ")
+}
+
+var pronouns = wordSet("it its they them their this that these those he she his her one es sie er il elle он она оно они его её их это", Fold)
+
+// startsName reports whether a word is written as a name or a figure is.
+func startsName(word string) bool {
+	r, _ := utf8.DecodeRuneInString(word)
+	return unicode.IsDigit(r) || r == '&' || strings.ContainsFunc(word, unicode.IsUpper)
 }

@@ -1,0 +1,47 @@
+package text
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestParts(t *testing.T) {
+	for topic, want := range map[string]string{
+		"Compare Acme, Globex, Initech, Umbrella and Stark Industries on pricing": "Acme|Globex|Initech|Umbrella|Stark Industries",
+		"Compare the 2025 revenue and margins of Acme, Globex, and Initech.":      "Acme|Globex|Initech",
+		"PostgreSQL vs. MySQL vs SQLite for analytics":                            "PostgreSQL|MySQL|SQLite",
+		"Compare Node.js with Deno":                                               "Node.js|Deno",
+		"How does C++ compare to Rust?":                                           "C++|Rust",
+		"Acme, Globex, Initech: who grew fastest?":                                "Acme|Globex|Initech",
+		"compare redis, memcached and valkey":                                     "redis|memcached|valkey",
+		"What is the difference between arrays and slices?":                       "arrays|slices",
+		"solar versus wind power costs":                                           "solar|wind",
+		"Johnson & Johnson and Pfizer vaccine sales":                              "Johnson & Johnson|Pfizer",
+		"Vergleiche Berlin, Hamburg und München":                                  "Berlin|Hamburg|München",
+		"Сравните Москву и Казань":                                                "Москву|Казань",
+		"比较北京、上海和广州的人口":                                                           "北京|上海|广州",
+		"What if a full queue is written to or read from?":                        "What if a full queue is written to|What if a full queue is read from",
+		"What is a quasar, and how was it discovered?":                            "What is a quasar|how was it discovered quasar",
+		"Who founded Acme? Where is Globex based? Keep it short.":                 "Who founded Acme|Where is Globex based",
+
+		"":                                    "",
+		"How do heat pumps work?":             "",
+		"pros and cons of remote work":        "",
+		"When and where did the fair open?":   "",
+		"In 2020, what did Acme earn?":        "",
+		"Summarise https://example.com/a?b=c": "",
+		"中华人民共和国的人口":                          "",
+	} {
+		if got := strings.Join(Parts(topic), "|"); got != want {
+			t.Errorf("Parts(%q) = %q, want %q", topic, got, want)
+		}
+	}
+}
+
+func TestFacetsKeepTheRestOfTheTopic(t *testing.T) {
+	want := []Facet{{"Acme", "revenue of Acme in 2025", true}, {"Globex", "revenue of Globex in 2025", true}}
+	if got := Facets("revenue of Acme and Globex in 2025"); !slices.Equal(got, want) {
+		t.Errorf("got %#v", got)
+	}
+}
