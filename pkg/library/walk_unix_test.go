@@ -1,0 +1,49 @@
+//go:build unix
+
+package library
+
+import (
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+
+	"opco/pkg/fault"
+)
+
+func TestLinksStayUnderTheRoot(t *testing.T) {
+	f := newFixture(t, map[string]string{
+		"d/a.md": "Cranes inside.", "d/sub/s.md": "Cranes below.", "d/.env": "Cranes hidden.", "out/s.md": "Cranes outside.",
+	})
+	for link, target := range map[string]string{
+		"d/file.md": "../out/s.md", "d/folder": "../out", "d/loop": ".", "d/env.txt": ".env", "d/broken": "absent", "alias": "d",
+	} {
+		f.must(os.Symlink(target, f.path(link)))
+	}
+	view := f.view("alias")
+	f.finds(view, "cranes", "d/a.md", "d/sub/s.md")
+	if scope := f.synced("d"); len(scope.Unreadable) != 3 || !strings.Contains(scope.Unreadable[1].Cause, "outside") {
+		t.Errorf("scope = %+v", scope)
+	}
+
+	f.must(os.RemoveAll(f.path("d/sub")))
+	f.must(os.Symlink("../out", f.path("d/sub")))
+	f.finds(view, "cranes", "d/a.md")
+	if _, _, err := view.File(t.Context(), "sub/s.md"); fault.KindOf(err) != fault.BadArguments {
+		t.Errorf("a file behind a link: %v", err)
+	}
+}
+
+func TestPipesDoNotHang(t *testing.T) {
+	f := newFixture(t, map[string]string{"d/a.md": "Cranes."})
+	for _, name := range []string{"d/pipe.md", "d/.gitignore", "d/refs.bib"} {
+		f.must(syscall.Mkfifo(f.path(name), 0o600))
+	}
+	if scope := f.synced("d"); scope.String() != "2 files, 1 unreadable" {
+		t.Errorf("scope = %+v", scope)
+	}
+	f.finds(f.view("d"), "cranes", "d/a.md")
+	if _, err := f.Sync(t.Context(), []string{"d/pipe.md"}, nil); fault.KindOf(err) != fault.Usage {
+		t.Errorf("a named pipe: %v", err)
+	}
+}
