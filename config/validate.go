@@ -74,20 +74,14 @@ func (c *Config) validateLimits() error {
 // validatePrices refuses a price that is left out, which would count as free.
 func (c *Config) validatePrices() error {
 	for _, model := range slices.Sorted(maps.Keys(c.Prices)) {
-		for _, side := range []string{"input", "output"} {
-			if key := "prices." + model + "." + side; c.lines[key] == 0 && c.Prices[model].side(side) == 0 {
+		price := c.Prices[model]
+		for i, side := range []string{"input", "output"} {
+			if key := "prices." + model + "." + side; c.lines[key] == 0 && []float64{price.Input, price.Output}[i] == 0 {
 				return c.invalid(key, "is missing").Next("give US dollars per million tokens; write 0 if it is free")
 			}
 		}
 	}
 	return nil
-}
-
-func (p Price) side(name string) float64 {
-	if name == "input" {
-		return p.Input
-	}
-	return p.Output
 }
 
 // servers maps each key that can name a server to its URL.

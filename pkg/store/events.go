@@ -27,7 +27,7 @@ func (l runLog) Append(ctx context.Context, event agent.Event) error {
 	if err != nil {
 		return err
 	}
-	return l.store.write(ctx, insert)
+	return l.store.writeSmall(ctx, insert)
 }
 
 // prepare encodes an event and its new sources before the writer is taken, and

@@ -40,7 +40,7 @@ func (s *Store) Lease(ctx context.Context, name string) (release func(), err err
 	var id int64
 	var ahead ticket
 	done := make(chan struct{})
-	err = s.write(ctx, func(tx *sql.Tx) error {
+	err = s.writeSmall(ctx, func(tx *sql.Tx) error {
 		result, err := tx.Exec("INSERT INTO tickets VALUES (NULL, ?, ?)", name, seat)
 		if err != nil {
 			return err

@@ -19,7 +19,7 @@ import (
 func (l runLog) Reserve(ctx context.Context, call budget.Call, admit func(budget.Spent) error) (reservation int64, err error) {
 	day, usage := dayOf(time.Now()), call.Usage
 	model := config.Redact(call.Model)
-	err = l.store.write(ctx, func(tx *sql.Tx) error {
+	err = l.store.writeSmall(ctx, func(tx *sql.Tx) error {
 		var spent budget.Spent
 		err := tx.QueryRow(`
 			SELECT coalesce(sum(input + output), 0), coalesce(sum(cost), 0),
@@ -47,7 +47,7 @@ func (l runLog) Settle(ctx context.Context, reservation int64, call budget.Call,
 		return err
 	}
 	usage, model := call.Usage, config.Redact(call.Model)
-	return l.store.write(ctx, func(tx *sql.Tx) (err error) {
+	return l.store.writeSmall(ctx, func(tx *sql.Tx) (err error) {
 		if usage.Tokens() == 0 && (usage.Cost == nil || *usage.Cost == 0) {
 			_, err = tx.Exec("DELETE FROM ledger WHERE id = ?", reservation)
 		} else {

@@ -32,11 +32,12 @@ const Folder = ".opco"
 // Store is an open database. It is safe for concurrent use.
 type Store struct {
 	path string
-	// db is for reads; all writes go through write.
+	// db is for reads; writes go through write or writeSmall.
 	db     *sql.DB
 	writer *sql.DB
 	// turn queues this process's writers, first come, first served.
-	turn chan struct{}
+	turn  chan struct{}
+	queue queue
 
 	patience   time.Duration // how long to wait for another process's write
 	cacheBytes int64
@@ -123,51 +124,6 @@ func connect(path, options string, connections int) *sql.DB {
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
 	return db
-}
-
-// write runs change in one transaction, and returns its error if it has one.
-// Cancelling ctx ends the wait for another process, but never a write that can
-// go ahead: an interrupted run must still record how it ended.
-func (s *Store) write(ctx context.Context, change func(*sql.Tx) error) error {
-	deadline := time.Now().Add(s.patience)
-	s.turn <- struct{}{}
-	defer func() { <-s.turn }()
-	tx, err := s.begin(ctx, deadline)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }()
-	if err := change(tx); err != nil {
-		return s.explain(err)
-	}
-	return s.explain(tx.Commit())
-}
-
-func (s *Store) begin(ctx context.Context, deadline time.Time) (*sql.Tx, error) {
-	for {
-		tx, err := s.writer.Begin()
-		if !busy(err) || time.Now().After(deadline) {
-			return tx, s.explain(err)
-		}
-		// SQLite has waited already, except while a new file turns to WAL.
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(time.Millisecond):
-		}
-	}
-}
-
-// exec writes one statement, and returns how many rows it changed.
-func (s *Store) exec(ctx context.Context, statement string, args ...any) (changed int64, err error) {
-	err = s.write(ctx, func(tx *sql.Tx) error {
-		result, err := tx.Exec(statement, args...)
-		if err == nil {
-			changed, err = result.RowsAffected()
-		}
-		return err
-	})
-	return changed, err
 }
 
 // selectAll reads every row of a query. It does not pass cancellation on to the
