@@ -21,6 +21,14 @@ func (v Verdict) Failed() bool {
 	return v == Unsupported || v == Uncited || v == Unreachable
 }
 
+// Passed reports whether a claim was checked and may stand.
+func (v Verdict) Passed() bool {
+	return v != "" && !v.Failed()
+}
+
+// verdicts lists them in the order in which counts are shown.
+var verdicts = []Verdict{Quoted, Supported, Matched, Inference, Unsupported, Uncited, Unreachable}
+
 // Claim is a sentence, bullet or table cell that states something.
 type Claim struct {
 	// Text is plain: no markup and no citation markers.
@@ -34,6 +42,8 @@ type Claim struct {
 	Citations   []Citation
 	// Inferred is set when the writer marks the claim as its own reasoning.
 	Inferred bool
+	// Code is set when Text is a whole code block.
+	Code bool
 
 	// The check fills in the rest.
 	Verdict Verdict
@@ -53,7 +63,7 @@ type Citation struct {
 	Label  string
 	URL    string
 	// Quote is the wording that the citation says is there, from a footnote
-	// or a text fragment.
+	// or a text fragment. A fragment that gives only its ends has " … " between them.
 	Quote string
 }
 

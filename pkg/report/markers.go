@@ -1,0 +1,240 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	mdtext "github.com/yuin/goldmark/text"
+)
+
+// The flags that follow a sentence in brackets.
+const (
+	inferenceFlag  = "inference"
+	disputedFlag   = "sources disagree"
+	retractedFlag  = "retracted source"
+	unverifiedFlag = "unverified"
+)
+
+const (
+	supOpen, supClose = "\uFDDA", "\uFDDB"
+	maxRange          = 30
+	maxLinkBytes      = 8 << 10
+)
+
+var (
+	draftLabel    = pattern(`\[S\d+(?:\.\d+)?(?:[,;] ?S\d+(?:\.\d+)?)*\]`)
+	bracketMarker = pattern(`^\[(?:\^[^\s\[\]]{1,60}|[S\d][S\d.,; –-]{0,100})\]`)
+	looseLink     = pattern(`^\[(?:[^\[\]]|\[[^\[\]]*\])*\]\(https?://`)
+)
+
+// bracketParser keeps Markdown from reading "[1][9]" as one link, and reads
+// the links that Markdown refuses because their target has raw spaces.
+type bracketParser struct{}
+
+func (bracketParser) Trigger() []byte { return []byte{'['} }
+
+func (bracketParser) Parse(_ ast.Node, source mdtext.Reader, _ parser.Context) ast.Node {
+	line, segment := source.PeekLine()
+	head := line[:min(len(line), 400)]
+	if marker := bracketMarker().Find(head); marker != nil && (marker[1] == '^' && !looseLink().Match(head) || len(line) == len(marker) || line[len(marker)] != '(') {
+		source.Advance(len(marker))
+		return ast.NewTextSegment(segment.WithStop(segment.Start + len(marker)))
+	}
+	opening := looseLink().Find(head)
+	if opening == nil {
+		return nil
+	}
+	start := strings.LastIndex(string(opening), "](") + len("](")
+	target, length := linkTarget(string(line[start:min(len(line), start+maxLinkBytes)]))
+	if !strings.Contains(target, " ") || source.PrecendingCharacter() == '!' {
+		return nil
+	}
+	link := ast.NewLink()
+	link.Destination = []byte(target)
+	link.AppendChild(link, ast.NewTextSegment(mdtext.NewSegment(segment.Start+1, segment.Start+start-len("]("))))
+	source.Advance(start + length)
+	return link
+}
+
+var marker = pattern(`\\\[[\d,; \\–-]{1,100}\\\]|\\.` +
+	`|\[[^\[\]]{1,200}\]|【[^【】]{1,200}】|\((?i:S ?\d|source|see S|inferen)[^()\[\]]{0,100}\)` +
+	`|\x{FDDA}[^\x{FDDA}\x{FDDB}]{0,60}\x{FDDB}` +
+	`|\x{E200}[^\x{E201}]{0,400}\x{E201}|(?:file)?cite(?:turn\d+[a-z]+\d+)+|:?contentReference\[oaicite:\d+\](?:\{index=\d+\})?` +
+	`|https?://[^\s<>"“”，。、；）【\x{FDDA}\x{E200}]+|[.!?] S\d+\.\d+\b|[⁰¹²³⁴-⁹]+`)
+
+// flush moves the pending source text to the output, with its markers turned into marks.
+func (f *flattener) flush() {
+	raw := f.raw.String()
+	f.raw.Reset()
+	if f.inLink {
+		f.words(raw)
+		return
+	}
+	done := 0
+	for from := 0; from < len(raw); {
+		at := marker().FindStringIndex(raw[from:])
+		if at == nil {
+			break
+		}
+		start, end := from+at[0], from+at[1]
+		if strings.HasPrefix(raw[start:], "http") {
+			end = start + len(trimURL(raw[start:end]))
+			f.prose(raw[done:start])
+			f.bareURL(raw[:start], unescape(raw[start:end]))
+			done, from = end, end
+			continue
+		}
+		m, ok := f.readMarker(raw[:start], raw[start:end], raw[end:])
+		if !ok {
+			if from = end; raw[start] == '[' || raw[start] == '(' {
+				from = start + 1
+			}
+			continue
+		}
+		if strings.ContainsRune(".!?", rune(raw[start])) {
+			start++
+		}
+		f.prose(raw[done:start])
+		f.mark(m)
+		done, from = end, end
+	}
+	f.prose(raw[done:])
+}
+
+func (f *flattener) words(raw string) {
+	f.out.WriteString(unescape(strings.ReplaceAll(strings.ReplaceAll(raw, supOpen, ""), supClose, "")))
+}
+
+// bareURL is a citation, and also a word of its sentence unless it stands aside.
+func (f *flattener) bareURL(before, address string) {
+	f.out.WriteRune(linkRune)
+	if previous, _ := utf8.DecodeLastRuneInString(strings.TrimRight(before, " ")); unicode.IsLetter(previous) {
+		f.out.WriteString(address)
+	}
+	f.mark(mark{citations: []Citation{linkCitation(address, address)}})
+}
+
+// readMarker says what found, which looks like a marker, stands for.
+func (f *flattener) readMarker(before, found, after string) (mark, bool) {
+	first, size := utf8.DecodeRuneInString(found)
+	inner := strings.Trim(found[size:], "[]\\)】 "+supClose)
+	previous, _ := utf8.DecodeLastRuneInString(before)
+	switch {
+	case first == '[' && strings.HasPrefix(inner, "^") && labelsIn(found, inner) == nil:
+		return mark{citations: f.references[strings.ToLower(inner)].citations(found)}, true
+	case first == '[' && (inner == disputedFlag || inner == retractedFlag || inner == unverifiedFlag) && f.report.Own:
+		return mark{gap: inner == unverifiedFlag}, true
+	case f.report.Own && first != '[', first == '\\' && len(found) <= 2:
+		// A brief escapes its text, so nothing else in it is a marker.
+		return mark{}, false
+	case first == '\uE200' || first == 'c' || first == 'f' || first == ':' || first == '【' && strings.Contains(inner, "†"):
+		name := strings.Map(func(r rune) rune {
+			if unicode.Is(unicode.Co, r) {
+				return -1
+			}
+			return r
+		}, found)
+		return mark{citations: []Citation{{Marker: name}}}, true
+	case unicode.Is(unicode.No, first):
+		// After a short word, as in m² or km², it is a power.
+		word := before[strings.LastIndexAny(before, " /")+1:]
+		citations := f.numbered(found, strings.Map(plainDigit, found))
+		return mark{citations: citations}, resolved(citations) && (unicode.IsPunct(previous) || len(word) > 3)
+	}
+	m := mark{citations: labelsIn(found, inner), inferred: inferenceWord().MatchString(inner)}
+	if m.inferred && strings.Trim(labelFiller().ReplaceAllString(inner, ""), " ") == "" {
+		return m, true
+	}
+	if m.citations != nil {
+		// "(S3)" is as likely to be a product's name.
+		return m, first != '(' || strings.ContainsAny(inner, ".:") || f.labelled && strings.HasPrefix(after+".", ".")
+	}
+	if first == '(' {
+		return mark{}, false
+	}
+	citations := f.numbered(unescape(strings.Trim(found, supOpen+supClose)), strings.ReplaceAll(inner, `\`, ""))
+	if resolved(citations) && (first != '\uFDDA' || !unicode.IsDigit(previous)) {
+		return mark{citations: citations}, true
+	}
+	// With no list to look it up in, a[3], [3]int and [0, 1] are the sentence's own.
+	next, _ := utf8.DecodeRuneInString(after)
+	isCode := next < utf8.RuneSelf && unicode.IsLetter(next) || strings.HasPrefix(inner, "0") ||
+		(f.labelled || f.report.Own) && (first == '\\' || unicode.IsLetter(previous))
+	return mark{citations: citations}, citations != nil && !isCode && first != '\uFDDA'
+}
+
+func plainDigit(superscript rune) rune {
+	for i, r := range []rune("⁰¹²³⁴⁵⁶⁷⁸⁹") {
+		if r == superscript {
+			return '0' + rune(i)
+		}
+	}
+	return superscript
+}
+
+func resolved(citations []Citation) bool {
+	return len(citations) > 0 && citations[0].URL != ""
+}
+
+var (
+	labelRange    = pattern(`(?i)\bS ?(\d{1,5})(?:[.:_](\d{1,5})(?: ?[–-] ?(?:S\d+\.|\d+\.)?(\d{1,5}))?)?`)
+	labelFiller   = pattern(`(?i)\b(?:sources?|see|and|from|based on|my|own|inference|inferred)\b|[,;:&/^\s]`)
+	inferenceWord = pattern(`(?i)\binfer(?:ence|red)\b`)
+)
+
+// labelsIn reads "S3.2, S4", "Source: s3.2" or "S3.1–3". It returns nil if there is more to it than labels.
+func labelsIn(marker, inner string) []Citation {
+	matches := labelRange().FindAllStringSubmatch(inner, -1)
+	if matches == nil || labelFiller().ReplaceAllString(labelRange().ReplaceAllString(inner, ""), "") != "" {
+		return nil
+	}
+	var citations []Citation
+	for _, match := range matches {
+		if match[2] == "" {
+			citations = append(citations, Citation{Marker: marker, Label: "S" + match[1]})
+			continue
+		}
+		for _, number := range numbersFrom(match[2], match[3]) {
+			citations = append(citations, Citation{Marker: marker, Label: fmt.Sprintf("S%s.%s", match[1], number)})
+		}
+	}
+	return citations
+}
+
+func numbersFrom(first, last string) []string {
+	from, _ := strconv.Atoi(first)
+	to, _ := strconv.Atoi(last)
+	numbers := []string{strconv.Itoa(from)}
+	for n := from + 1; n <= min(to, from+maxRange); n++ {
+		numbers = append(numbers, strconv.Itoa(n))
+	}
+	return numbers
+}
+
+var (
+	numberList  = pattern(`^(?i:(?:web|cite|source|ref)[: ] ?)?\d{1,3}(?: ?[,;–-] ?\d{1,3})*$`)
+	numberRange = pattern(`(\d+)(?: ?[–-] ?(\d+))?`)
+)
+
+// numbered looks up "1", "1, 9" or "2-4" in the list of references.
+func (r *reader) numbered(marker, inner string) []Citation {
+	if !numberList().MatchString(inner) {
+		return nil
+	}
+	var citations []Citation
+	for _, match := range numberRange().FindAllStringSubmatch(inner, maxRange) {
+		for _, number := range numbersFrom(match[1], match[2]) {
+			name := marker
+			if number != inner {
+				name = "[" + number + "]"
+			}
+			citations = append(citations, r.references[number].citations(name)...)
+		}
+	}
+	return citations
+}
