@@ -23,7 +23,8 @@ func readFlat(flat string, marks []mark) flatText {
 	var line flatText
 	var plain []byte
 	var current style
-	space, marked, lineStart, broken := false, false, true, false
+	var space, marked, broken, restyled bool
+	lineStart := true
 	for _, r := range flat {
 		switch {
 		case r >= markRune:
@@ -33,7 +34,7 @@ func readFlat(flat string, marks []mark) flatText {
 		case r == breakRune:
 			space, lineStart, broken = true, true, marked
 		case r >= styleRune && r < linkRune:
-			current = style(r - styleRune)
+			current, restyled = style(r-styleRune), true
 		case reserved(r):
 		case unicode.IsSpace(r) && r != '\n' && r != '\u00A0' && r != '\u202F':
 			space = true
@@ -44,7 +45,7 @@ func readFlat(flat string, marks []mark) flatText {
 				if lineStart && (broken || marked) && unicode.IsUpper(r) {
 					gap = '\n'
 				}
-				if line.styles[len(plain)-1] == current {
+				if !restyled {
 					gapStyle = current
 				}
 				plain, line.styles = append(plain, gap), append(line.styles, gapStyle)
@@ -52,7 +53,7 @@ func readFlat(flat string, marks []mark) flatText {
 			for plain = utf8.AppendRune(plain, r); len(line.styles) < len(plain); {
 				line.styles = append(line.styles, current)
 			}
-			space, marked, lineStart, broken = false, false, false, false
+			space, marked, lineStart, broken, restyled = false, false, false, false, false
 		}
 	}
 	line.plain = string(plain)

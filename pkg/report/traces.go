@@ -37,7 +37,7 @@ func traceLines(traces []agent.Trace) []string {
 		case trace.Kind == agent.ReadSource && isFile:
 			name, entry = "Files read", filepath.Base(trace.Subject)
 		case trace.Kind == agent.ReadSource:
-			name, entry = "Read", strings.TrimPrefix(strings.TrimPrefix(subject, "https://"), "http://")
+			name, entry = "Read", subject
 		case trace.Kind == agent.Unread && isFile:
 			name, entry = "Files unreadable", filepath.Base(trace.Subject)+detail
 		case trace.Kind == agent.Unread:
