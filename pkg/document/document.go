@@ -20,6 +20,7 @@ import (
 
 	"opco/pkg/evidence"
 	"opco/pkg/fault"
+	"opco/pkg/text"
 )
 
 // The limits on one document. Past any of them it is refused, not cut short.
@@ -54,21 +55,17 @@ type Input struct {
 // fault.Unreadable and give the cause, leaving the caller to name the file.
 func Read(ctx context.Context, in Input) (source *evidence.Source, err error) {
 	if len(in.Data) > MaxBytes {
-		return nil, tooLarge("larger than %d MB", MaxBytes>>20)
+		return nil, errTooManyBytes()
 	}
-	defer func() {
-		if cause := recover(); cause != nil {
-			source, err = nil, errorOfPanic(cause)
-		}
-	}()
+	defer recoverInto(&err)
 	b := &builder{source: evidence.Source{Origin: in.Origin, URL: in.URL}, limited: true}
 	if err := readFormat(ctx, b, in); err != nil {
 		return nil, err
 	}
-	if source = b.finish(); source.Text == "" {
+	if b.text.Len() == 0 {
 		return nil, fault.New(fault.Unreadable, "%w in it", ErrNoText)
 	}
-	return source, nil
+	return b.finish(), nil
 }
 
 // FromText returns meta with the Text, Hash and Blocks of plain or Markdown text.
@@ -89,6 +86,12 @@ func readFormat(ctx context.Context, b *builder, in Input) error {
 	switch {
 	case len(bytes.TrimSpace(in.Data)) == 0:
 		return nil
+	case isPDF(in.Data):
+		return readPDF(ctx, b, in.Data)
+	case isOffice(in.Data):
+		return readOffice(ctx, b, in.Data)
+	case isMail(in.Data):
+		return readMail(ctx, b, in.Data)
 	}
 	content, err := decode(in)
 	if err != nil {
@@ -106,6 +109,16 @@ func readText(b *builder, in Input, content string) error {
 			return err
 		}
 		readMarkdown(b, content)
+	case jatsFormat:
+		return readJATS(b, content)
+	case jsonFormat:
+		return readJSON(b, content)
+	case csvFormat:
+		table, err := parseCSV(content)
+		if err != nil {
+			return err
+		}
+		table.writeTo(b)
 	case codeFormat:
 		b.code(content, evidence.Place{Line: 1})
 	default:
@@ -134,17 +147,26 @@ func tooLarge(format string, args ...any) error {
 	return fault.New(fault.Unreadable, "past a limit: "+format, args...).Next("split it, or save the part that you need")
 }
 
+func errTooManyBytes() error { return tooLarge("larger than %d MB", MaxBytes>>20) }
+
 func damaged(format string, cause error) error {
-	return fault.New(fault.Unreadable, "damaged %s: %w", format, cause).Next("download or save it again")
+	return fault.New(fault.Unreadable, "damaged %s: %s", format, text.Line(cause.Error(), maxHeadingRunes)).Next("download or save it again")
+}
+
+func encrypted(format string) error {
+	return fault.New(fault.Unreadable, "encrypted %s: it needs a password", format).Next("save a copy without the password")
 }
 
 // overLimit unwinds a reader, from any depth, once its output is too large.
 type overLimit struct{ err error }
 
-// errorOfPanic keeps one bad file, and a parser that trips on it, from ending a run.
-func errorOfPanic(cause any) error {
-	if limit, ok := cause.(overLimit); ok {
-		return limit.err
+// recoverInto keeps one bad file, and a parser that trips on it, from ending a run.
+func recoverInto(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case overLimit:
+		*err = cause.err
+	default:
+		*err = damaged("file", fmt.Errorf("%v", cause))
 	}
-	return damaged("file", fmt.Errorf("%v", cause))
 }

@@ -65,6 +65,8 @@ func formatOf(in Input, content string) format {
 		return markdownFormat
 	case tagged && tagStart().MatchString(head):
 		return htmlFormat
+	case looksLikeCSV(head):
+		return csvFormat
 	}
 	return plainFormat
 }

@@ -25,16 +25,19 @@ type gridRow struct {
 }
 
 func (g grid) writeTo(b *builder) {
-	if g.headerRows == 0 && len(g.rows) > 1 && looksLikeHeader(g.rows[0].cells) && (len(g.rows[0].cells) > 2 || hasFigure(g.rows[1].cells)) {
+	if g.headerRows == 0 && len(g.rows) > 1 && looksLikeHeader(g.rows[0].cells) && (len(g.rows[0].cells) > 2 || slices.ContainsFunc(g.rows[1].cells, isNumber)) {
 		g.headerRows = 1
 	}
 	if g.headerRows >= len(g.rows) {
 		g.headerRows = 0
 	}
-	names := columnNames(g.rows[:g.headerRows])
-	for _, row := range g.rows[g.headerRows:] {
+	writeRows(b, columnNames(g.rows[:g.headerRows]), g.rows[g.headerRows:])
+}
+
+func writeRows(b *builder, names []string, rows []gridRow) {
+	for _, row := range rows {
 		switch {
-		case len(row.cells) > 1 && filled(row.cells) == 1 && row.cells[0] != "":
+		case len(names) > 1 && filled(row.cells) == 1 && row.cells[0] != "" && !isNumber(row.cells[0]):
 			b.row(nil, row.cells, row.place) // a label for the rows below it
 		case names == nil && len(row.cells) == 2 && filled(row.cells) == 2:
 			b.row([]string{columnName(row.cells[0])}, row.cells[1:], row.place)
@@ -65,11 +68,9 @@ func columnName(cell string) string { return strings.TrimSuffix(oneLine(cell), "
 // looksLikeHeader accepts short names and years, but no other figure. The corner may be empty.
 func looksLikeHeader(cells []string) bool {
 	return filled(cells) > 0 && !slices.ContainsFunc(cells, func(cell string) bool {
-		return len(cell) > 2*maxColumnNameRunes || isFigure(cell) && !isYear(cell)
+		return len(cell) > 2*maxColumnNameRunes || isNumber(cell) && !isYear(cell)
 	})
 }
-
-func hasFigure(cells []string) bool { return slices.ContainsFunc(cells, isFigure) }
 
 func isFigure(cell string) bool {
 	return strings.ContainsFunc(cell, unicode.IsDigit) && !strings.ContainsFunc(cell, unicode.IsLetter)

@@ -100,6 +100,9 @@ func attribute(n *html.Node, name string) string {
 }
 
 func lookUp(n *html.Node, name string) (string, bool) {
+	if n == nil {
+		return "", false
+	}
 	for _, attr := range n.Attr {
 		if attr.Key == name {
 			return attr.Val, true
@@ -114,9 +117,9 @@ func textOf(n *html.Node) string {
 		return ""
 	}
 	var out strings.Builder
-	for child := range n.Descendants() {
-		if child.Type == html.TextNode {
-			out.WriteString(child.Data)
+	for below := range n.Descendants() {
+		if below.Type == html.TextNode {
+			out.WriteString(below.Data)
 		}
 	}
 	return out.String()
@@ -124,12 +127,8 @@ func textOf(n *html.Node) string {
 
 // find returns the first element below n that has the name, or nil.
 func find(n *html.Node, name string) *html.Node {
-	if n != nil {
-		for child := range n.Descendants() {
-			if child.Type == html.ElementNode && child.Data == name {
-				return child
-			}
-		}
+	for found := range findAll(n, name) {
+		return found
 	}
 	return nil
 }

@@ -40,7 +40,7 @@ func checkMarkdown(content string) error {
 			fenced = !fenced
 		}
 		if strings.Count(prefix, ">")+strings.Count(prefix, " ")/2 > maxNesting {
-			return tooLarge("nested more than %d deep", maxNesting)
+			return errTooDeep()
 		}
 		if fenced || body == "\n" || strings.HasPrefix(body, "|") || strings.TrimSpace(prefix) != "" && strings.HasSuffix(prefix, " ") {
 			marks = 0
