@@ -69,6 +69,7 @@ var framing = wordSet(`
 	compare comparison contrast versus difference differ happen many kind sort latest recent main know
 	mean exactly actually really pros cons advantage disadvantage drawback tradeoff detail info information
 	example thing way get give want need say use work best good like one anything something everything
+	hi hello hey thanks thank ok okay bye goodbye hallo danke hola gracias bonjour merci привет спасибо 你好 谢谢
 	vergleich vergleiche vergleichen unterschied unterschiede erkläre beschreibe nennen passiert viele
 	heißt lautet beispiel art war die hat man funktioniert
 	сравни сравните сравнение разница объясни опишите расскажи назовите называется происходит такое

@@ -51,16 +51,14 @@ func Facets(topic string) []Facet {
 	var facets []Facet
 	asked := questions(topic)
 	for i, question := range asked {
-		subject := ""
-		if i > 0 && leansBack(question) {
-			subject = " " + subjectOf(asked[0])
-		}
 		listed := listFacets(question)
 		if listed == nil {
 			listed = []Facet{{Name: question, Query: question}}
 		}
 		for _, facet := range listed {
-			facet.Query += subject
+			if i > 0 {
+				facet.Query = FollowUp(asked[0], facet.Query)
+			}
 			if !slices.ContainsFunc(facets, func(f Facet) bool { return f.Name == facet.Name }) {
 				facets = append(facets, facet)
 			}
@@ -84,7 +82,7 @@ func questions(topic string) []string {
 	for _, match := range nextQuestion().FindAllStringSubmatchIndex(topic, -1) {
 		// "When and where did it open" is one question, and a URL's "?" ends none.
 		question := strings.TrimSpace(topic[start:match[0]])
-		if !hasSubject(question) || topic[match[0]:match[1]] == "?" && match[1] < len(topic) {
+		if !HasSubject(question) || topic[match[0]:match[1]] == "?" && match[1] < len(topic) {
 			continue
 		}
 		found = append(found, question)
@@ -93,21 +91,27 @@ func questions(topic string) []string {
 			start = match[2]
 		}
 	}
-	if rest := strings.TrimSpace(topic[start:]); !closed && hasSubject(rest) {
+	if rest := strings.TrimSpace(topic[start:]); !closed && HasSubject(rest) {
 		found = append(found, rest)
 	}
 	return found
 }
 
-func hasSubject(s string) bool {
+// HasSubject reports whether s asks about anything, unlike "Tell me more" or "Thanks".
+func HasSubject(s string) bool {
 	return slices.ContainsFunc(Keywords(s), func(k Keyword) bool { return k.Kind != Framing })
 }
 
-// leansBack reports whether a question needs the one before it for its subject.
-func leansBack(question string) bool {
-	return len(Keywords(question)) < 2 || slices.ContainsFunc(Words(question), func(word Span) bool {
+// FollowUp returns a question that can be searched for alone: one that leans
+// on the previous question ("When was it built?") gains that one's subject.
+func FollowUp(previous, question string) string {
+	leans := len(Keywords(question)) == 0 || slices.ContainsFunc(Words(question), func(word Span) bool {
 		return pronouns()[Fold(question[word.Start:word.End])]
 	})
+	if opening := Fold(question); !leans && !strings.HasPrefix(opening, "and ") && !strings.HasPrefix(opening, "what about ") {
+		return question
+	}
+	return strings.TrimSpace(question + " " + subjectOf(previous))
 }
 
 // subjectOf returns the most telling words of a question.
@@ -128,7 +132,7 @@ func subjectOf(question string) string {
 	return strings.Join(words, " ")
 }
 
-var pronouns = wordSet("it its they them their this that these those he she his her one es sie er il elle он она оно они его её их это", Fold)
+var pronouns = wordSet("it its they them their this these those he she his her es sie er il elle он она оно они его её их это", Fold)
 
 // startsName reports whether a word is written as a name or a figure is.
 func startsName(word string) bool {

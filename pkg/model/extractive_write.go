@@ -1,0 +1,180 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"opco/pkg/agent"
+	"opco/pkg/report"
+	"opco/pkg/text"
+)
+
+// The lengths, in words, where the request names none.
+const (
+	extractiveBriefWords  = 400
+	extractiveAnswerWords = 90
+)
+
+const (
+	nothingFound = "Nothing was found on this in the sources that could be searched."
+	nothingAsked = "Nothing was found to quote, as that names no subject to search for."
+)
+
+// excerpts is what has been chosen for one reply.
+type excerpts struct {
+	parts []text.Facet
+	room  int // words
+	// picks are in the order of choosing, so the best come first.
+	picks  []pick
+	taken  map[*sourceSentence]bool
+	prints []text.Fingerprint
+}
+
+type pick struct {
+	sentences []*sourceSentence
+	part      int
+}
+
+func (t extractiveTurn) write(request agent.Request) string {
+	isBrief := request.Purpose == agent.WriteBrief
+	e := &excerpts{room: cmp.Or(request.Words, extractiveAnswerWords), taken: map[*sourceSentence]bool{}}
+	if isBrief {
+		e.room = cmp.Or(request.Words, extractiveBriefWords)
+	}
+	ranker := newSentenceRanker(t.passages)
+	if e.parts = text.Facets(t.question); len(e.parts) == 0 {
+		e.parts = []text.Facet{{Query: t.question}}
+	}
+	if text.HasSubject(t.question) {
+		e.choose(ranker, t.question)
+	} else {
+		e.chooseOpenings(ranker.sentences)
+	}
+	switch {
+	case len(e.picks) == 0 && len(t.passages) == 0 && !t.searched && !text.HasSubject(t.question):
+		return nothingAsked
+	case len(e.picks) == 0:
+		return nothingFound
+	case isBrief:
+		return e.brief(t.question)
+	}
+	return e.answer()
+}
+
+// mostPicks keeps a generous length from being filled with ever weaker sentences.
+const mostPicks = 40
+
+// choose lets the parts of the question take turns, each with its best quotation.
+func (e *excerpts) choose(ranker *sentenceRanker, question string) {
+	lists := make([][]quote, len(e.parts))
+	for i, part := range e.parts {
+		lists[i] = ranker.rank(part)
+	}
+	if len(e.parts) > 1 && !slices.ContainsFunc(lists, func(list []quote) bool { return len(list) > 0 }) {
+		e.parts = []text.Facet{{Query: question}}
+		lists = [][]quote{ranker.rank(e.parts[0])}
+	}
+	for round, more := 0, true; more && len(e.picks) < mostPicks; round++ {
+		more = false
+		for part := range lists {
+			for len(lists[part]) > 0 {
+				next := lists[part][0]
+				lists[part], more = lists[part][1:], true
+				// Each part is answered, even if that takes more than the room.
+				if e.add(next.sentences, part, round == 0) {
+					break
+				}
+			}
+		}
+	}
+	e.addSequels(ranker.sentences)
+}
+
+// fewPicks is the number below which a reply is filled out from the best paragraphs.
+const fewPicks = 6
+
+// addSequels adds the sentences that follow the best ones, which often give
+// the answer to what those only name.
+func (e *excerpts) addSequels(sentences []*sourceSentence) {
+	for i := 0; i < len(e.picks) && len(e.picks) < fewPicks; i++ {
+		last := e.picks[i].sentences[len(e.picks[i].sentences)-1]
+		if at := last.position + 1; at < len(sentences) && sentences[at].previous == last && !sentences[at].opens && sentences[at].shape == whole {
+			e.add(sentences[at].withContext(), e.picks[i].part, false)
+		}
+	}
+}
+
+// chooseOpenings serves "summarise this page": it takes each paragraph's first sentence.
+func (e *excerpts) chooseOpenings(sentences []*sourceSentence) {
+	for _, s := range sentences {
+		if s.opens && s.shape == whole && len(e.picks) < mostPicks {
+			e.add(s.withContext(), 0, len(e.picks) == 0)
+		}
+	}
+}
+
+// add takes a sentence with its context, unless it is too long or said already.
+func (e *excerpts) add(sentences []*sourceSentence, part int, needed bool) bool {
+	if len(sentences) == 0 {
+		return false
+	}
+	fingerprint := text.NewFingerprint(sentences[len(sentences)-1].text)
+	if slices.ContainsFunc(e.prints, fingerprint.Repeats) {
+		return false
+	}
+	fresh := slices.DeleteFunc(slices.Clone(sentences), func(s *sourceSentence) bool { return e.taken[s] })
+	words := 0
+	for _, s := range fresh {
+		words += s.words
+	}
+	if words > e.room && !needed || len(fresh) == 0 {
+		return false
+	}
+	e.room -= words
+	for _, s := range fresh {
+		e.taken[s], e.prints = true, append(e.prints, text.NewFingerprint(s.text))
+	}
+	// What leans on an earlier pick must stand right after it, wherever that goes.
+	for i := range e.picks {
+		if earlier := e.picks[i].sentences; len(fresh) < len(sentences) && earlier[len(earlier)-1] == fresh[0].previous {
+			e.picks[i].sentences = append(earlier, fresh...)
+			return true
+		}
+	}
+	e.picks = append(e.picks, pick{fresh, part})
+	return true
+}
+
+func (p pick) first() *sourceSentence { return p.sentences[0] }
+
+func (p pick) markdown() string {
+	var cited []string
+	for _, s := range p.sentences {
+		cited = append(cited, report.Escape(s.text)+" ["+s.passage.Label+"]")
+	}
+	return strings.Join(cited, " ")
+}
+
+// unanswered returns the parts of the question that got no quotation.
+func (e *excerpts) unanswered() []text.Facet {
+	var parts []text.Facet
+	for i, part := range e.parts {
+		if !slices.ContainsFunc(e.picks, func(p pick) bool { return p.part == i }) {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+func (e *excerpts) answer() string {
+	const mostInAnswer = 3
+	var paragraphs []string
+	for _, p := range e.picks[:min(len(e.picks), max(mostInAnswer, len(e.parts)))] {
+		paragraphs = append(paragraphs, p.markdown())
+	}
+	for _, part := range e.unanswered() {
+		paragraphs = append(paragraphs, "Nothing was found on “"+report.Escape(part.Name)+"”.")
+	}
+	return strings.Join(paragraphs, "\n\n")
+}
