@@ -1,12 +1,23 @@
 // Package check gives every claim of a report a verdict.
+//
+// The rules need no model. A claim and the sentences of its sources are read
+// into tokens, in which a figure is one token however it was written. The
+// fewest sentences that hold the claim's words become its support, and each
+// rule then looks for one way in which the two may differ: a figure, a quoted
+// phrase, a negation or hedge, an opposite, a name, or who did what to whom. A
+// word that is merely somewhere on the page counts for nothing; affinity
+// measures whether a token is said of the same things in both.
+//
+// The judge, a model, then reads what the rules could not settle. It is
+// trusted only if it rejects a false claim that is hidden among the others.
+//
+// The word lists under words/ are data, and are read on first use.
 package check
 
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"strings"
-	"unicode"
+	"slices"
 
 	"opco/pkg/evidence"
 	"opco/pkg/report"
@@ -32,6 +43,8 @@ type Input struct {
 	Judge Judge
 	// JudgeRoom is the number of tokens that one prompt to the judge may take.
 	JudgeRoom int
+	// Cover replaces DefaultCover, so that a benchmark can cross-validate it.
+	Cover float64
 }
 
 // Outcome is what a check has to say beyond its verdicts.
@@ -40,52 +53,197 @@ type Outcome struct {
 	JudgeNote string
 }
 
-// Claims fills in each claim's verdict, reason and quotations.
-func Claims(_ context.Context, in Input) Outcome {
-	for _, claim := range in.Claims {
-		if claim.Verdict == "" {
-			claim.Verdict, claim.Reason = decide(claim, in)
-		}
-	}
-	return Outcome{}
+// checker holds what the claims of one check share.
+type checker struct {
+	Input
+	words   *vocabulary
+	targets map[[2]string]*target
+	pages   map[pageKey]*target
+	pool    *target
+	user    *sentence
 }
 
-func decide(claim *report.Claim, in Input) (report.Verdict, string) {
-	if len(claim.Citations) == 0 {
-		return report.Uncited, "it cites nothing"
+// finding is what the rules made of one claim.
+type finding struct {
+	*statement
+	verdict report.Verdict
+	// objection is nil if the claim passed.
+	objection *objection
+	// match is nil if the claim was settled without comparing words.
+	match   *match
+	support []report.Quotation
+}
+
+// Claims fills in each claim's verdict, reason and quotations. Equal input
+// gives equal verdicts and equal prompts to the judge.
+func Claims(ctx context.Context, in Input) Outcome {
+	in.Cover = cmp.Or(in.Cover, DefaultCover)
+	c := &checker{Input: in, words: newVocabulary(), targets: map[[2]string]*target{}, pages: map[pageKey]*target{}}
+	c.pool, c.user = c.newTarget(in.Pool), c.words.read(in.UserText)
+	var checked []*statement
+	var hearings []*hearing
+	for _, claim := range in.Claims {
+		if claim.Verdict != "" {
+			continue
+		}
+		f := c.check(claim)
+		claim.Verdict, claim.Reason, claim.Support, claim.Agreeing, claim.Conflicting = f.verdict, "", f.support, nil, nil
+		if f.objection != nil {
+			claim.Reason = f.objection.reason
+		}
+		if in.Judge != nil && f.match != nil && (f.verdict == report.Matched || f.verdict == report.Unsupported && !f.objection.firm) {
+			hearings = append(hearings, newHearing(f))
+		}
+		if c.pool.page != nil {
+			checked = append(checked, f.statement)
+		}
 	}
-	var all string
-	for _, citation := range claim.Citations {
-		passages, err := in.Cited(citation)
-		if err != nil {
-			return report.Unreachable, err.Error()
+	note := c.judge(ctx, hearings)
+	for _, st := range checked {
+		if verdict := st.claim.Verdict; !verdict.Failed() && verdict != report.Inference {
+			c.weigh(st)
 		}
-		if len(passages) == 0 {
-			return report.Unsupported, fmt.Sprintf("no passage has the label %s", cmp.Or(citation.Label, citation.Marker))
-		}
-		for _, passage := range passages {
-			if strings.Contains(passage.Text, claim.Text) {
-				claim.Support = []report.Quotation{{Passage: passage, Text: claim.Text}}
-				return report.Quoted, ""
-			}
-			all += " " + strings.ToLower(passage.Text)
-		}
-		claim.Support = append(claim.Support, report.Quotation{Passage: passages[0], Text: passages[0].Text})
 	}
-	words := strings.FieldsFunc(strings.ToLower(claim.Text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	found := 0
-	for _, word := range words {
-		if strings.Contains(all, word) {
-			found++
-		} else if unicode.IsDigit(rune(word[0])) {
-			return report.Unsupported, "the source does not give the figure " + word
+	return Outcome{JudgeNote: note}
+}
+
+func (c *checker) check(claim *report.Claim) finding {
+	st := newStatement(c.words, claim)
+	failed := func(verdict report.Verdict, reason string) finding {
+		return finding{statement: st, verdict: verdict, objection: &objection{reason: reason, firm: true}}
+	}
+	if len(claim.Citations) == 0 && claim.Inferred {
+		return failed(report.Uncited, "an inference must cite its premises")
+	} else if len(claim.Citations) == 0 {
+		return failed(report.Uncited, "it cites no source")
+	}
+	sources := c.resolve(claim.Citations)
+	var f finding
+	switch {
+	case sources.misquoted != "":
+		f = failed(report.Unsupported, sources.misquoted)
+		if !sources.empty() {
+			f.support = c.examine(st, sources, c.Cover).support
+			f.support = f.support[:min(1, len(f.support))]
 		}
+		return f
+	case !sources.empty():
+		f = c.examine(st, sources, c.Cover)
+	case sources.unreachable != "":
+		return failed(report.Unreachable, sources.unreachable)
+	default:
+		f = failed(report.Unsupported, sources.nowhere)
+	}
+	if f.objection == nil {
+		return f
+	}
+	if moved, ok := c.move(st, sources); ok {
+		return moved
+	}
+	if sources.unreachable != "" && !f.objection.contrary {
+		// The source that could not be read may be the one that says it.
+		f.verdict, f.objection.reason = report.Unreachable, sources.unreachable
+	} else if sources.nowhere != "" && !sources.empty() {
+		f.objection.reason += "; " + sources.nowhere
+	}
+	return f
+}
+
+// examine applies the rules to a claim and what it cites.
+func (c *checker) examine(st *statement, sources cited, cover float64) finding {
+	f := finding{statement: st, verdict: report.Matched}
+	candidates := sources.candidates(st)
+	quoted := quotedLines(st.claim.Text, candidates)
+	// A cell may be word for word and still stand in the wrong row.
+	if quoted != nil && (st.text == st.claim.Text || len(st.tokens) > 12) && !st.misplacedCell(quoted) {
+		f.verdict, f.support = report.Quoted, quotations(quoted)
+		return f
+	}
+	if len(st.tokens) > maxTokens {
+		f.verdict, f.objection = report.Unsupported, &objection{reason: "too long to check as one sentence; split it", firm: true}
+		return f
+	}
+	m := newMatch(st, candidates)
+	var workings []*working
+	if len(sources.calculations) > 0 {
+		others := slices.Concat(sources.calculations, c.pool.calculations)
+		workings, f.objection = m.applyCalculations(&calculator{c.words, sources.pages, c.user, others}, sources.calculations)
 	}
 	switch {
-	case claim.Inferred:
-		return report.Inference, ""
-	case 10*found < 6*len(words):
-		return report.Unsupported, "nothing found that says this"
+	case f.objection != nil:
+	case st.claim.Inferred:
+		f.verdict, f.objection = report.Inference, m.objectToInference(c.user)
+	case len(workings) > 0:
+		// The words for what was worked out, such as "difference", are in no source.
+		f.objection = m.object(cover / 2)
+	default:
+		f.objection = m.object(cover)
 	}
-	return report.Matched, ""
+	lines := m.supportLines()
+	for _, w := range workings {
+		for _, passage := range w.passages {
+			f.support = append(f.support, report.Quotation{Passage: passage, Text: passage.Text})
+		}
+		lines = append(lines, w.operands...)
+	}
+	f.match, f.support = m, append(f.support, quotations(lines)...)
+	if f.objection != nil {
+		f.verdict, f.support = report.Unsupported, m.nearest(f.objection)
+	} else if quoted != nil {
+		f.verdict = report.Quoted
+	} else if len(f.support) == 0 && len(candidates) > 0 {
+		f.support = quotations(candidates[:1]) // an inference may share no word with its premise
+	}
+	return f
+}
+
+// misplacedCell reports whether a quoted cell's source never mentions its row.
+func (st *statement) misplacedCell(quoted []*line) bool {
+	if st.text == st.claim.Text {
+		return false
+	}
+	m := newMatch(st, quoted)
+	return len(m.support) == 0 || m.checkNames() != nil
+}
+
+// nearest returns the one quotation to show beside an objection.
+func (m *match) nearest(o *objection) []report.Quotation {
+	switch {
+	case o.near != nil:
+		return []report.Quotation{o.near.line.quotation()}
+	case len(m.support) > 0:
+		return []report.Quotation{m.support[0].line.quotation()}
+	}
+	return nil
+}
+
+// objectToInference lets reasoning use its own words, but no figure, name or
+// quotation that its premises lack, and not deny them.
+func (m *match) objectToInference(user *sentence) *objection {
+	brings := func(what string) *objection {
+		return &objection{reason: "the inference brings in " + what + ", which its premises do not have", firm: true}
+	}
+	for i := range m.tokens {
+		t := &m.tokens[i]
+		if t.figure != nil && !t.figure.weak && !m.given[i] && !m.dated(t.figure) && !t.figure.isSmallCount() &&
+			!slices.ContainsFunc(m.links, func(k *link) bool { return k.direct[i] > 0 }) {
+			return brings(m.written(i))
+		}
+	}
+	for _, name := range m.names() {
+		if m.isName(name.from) && !m.mentioned(name) && user.holds(&m.tokens[name.to-1]) == 0 && !m.mayBeWord(name) {
+			return brings(m.wholeName(name.from))
+		}
+	}
+	for _, o := range []*objection{m.checkPhrases(), m.checkCopy(), m.checkFigures()} {
+		if o != nil && o.firm && (o.contrary && m.cover() > 0.8 || o.near == nil && len(phrasesOf(m.claim.Text)) > 0) {
+			return o
+		}
+	}
+	return nil
+}
+
+// isSmallCount is for "the two ports", where a writer counts the premises.
+func (f *figure) isSmallCount() bool {
+	return f.digits == "" && f.value <= 3 && f.unit.name == "" && !f.isDate()
 }

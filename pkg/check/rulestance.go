@@ -1,0 +1,209 @@
+package check
+
+import "slices"
+
+// checkStance compares what is denied, and what is only said to be possible.
+func (m *match) checkStance() *objection {
+	for n, k := range m.support {
+		for j := range k.tokens {
+			t := &k.tokens[j]
+			if !t.has(negator | denial | falsehood | hedge) {
+				continue
+			}
+			governed := m.governed(k, j, n == 0)
+			switch {
+			case len(governed) == 0:
+			case t.has(hedge) && !m.any(func(t *token) bool { return t.has(hedge | caution) }):
+				return &objection{reason: "the source only says " + quote(k.excerpt(j)), contrary: true, near: k}
+			case !t.has(hedge) && !m.denies(governed, k):
+				return &objection{reason: "the source says the opposite: " + quote(k.excerpt(j)), contrary: true, near: k}
+			}
+		}
+	}
+	for i := range m.tokens {
+		if m.tokens[i].has(negator) && len(m.support) > 0 && !m.denialFound(i) {
+			return &objection{reason: "the source does not say " + quote(m.excerpt(i)), contrary: true}
+		}
+	}
+	return nil
+}
+
+// excerpt is the token at i with a few words around it.
+func (s *sentence) excerpt(i int) string {
+	from, to := i, i+1
+	for from > i-1 && s.at(from-1).clause == s.tokens[i].clause {
+		from--
+	}
+	for to < i+4 && s.at(to).clause == s.tokens[i].clause {
+		to++
+	}
+	return s.writtenRange(from, to)
+}
+
+// scope returns the content tokens that a negation or hedge at i applies to:
+// the rest of its clause, or all of the clause if little follows.
+func (s *sentence) scope(i int) []int {
+	var before, after []int
+	clause := s.tokens[i].clause
+	for j := range s.tokens {
+		if t := &s.tokens[j]; j != i && t.clause == clause && t.content() && !t.has(hedge|denial) {
+			if j < i {
+				before = append(before, j)
+			} else {
+				after = append(after, j)
+			}
+		}
+	}
+	if s.tokens[i].has(falsehood) && !s.tokens[i].has(denial) {
+		if s.at(i+1).content() && len(after) > 0 && s.at(i+2).fold != "that" {
+			return after[:1] // "a false alarm"
+		}
+		return append(after, before...)
+	}
+	if len(after) == 0 {
+		slices.Reverse(before)
+		return before
+	}
+	return after
+}
+
+// governed returns the claim's tokens that a negation or hedge of the source
+// applies to, or none if the claim leaves that part of the sentence out.
+func (m *match) governed(k *link, j int, main bool) []int {
+	scope := k.scope(j)
+	var governed []int
+	head := false
+	for n, place := range scope {
+		for i := range m.tokens {
+			if slices.Contains(k.places[i], place) && !m.statedElsewhere(i, k, j, scope) {
+				governed, head = append(governed, i), head || n == 0
+				break
+			}
+		}
+	}
+	if head && (main || len(governed) > 1) || 2*len(governed) > len(scope) && (len(governed) > 1 || main) {
+		return governed
+	}
+	return nil
+}
+
+// statedElsewhere reports whether the source also has the claim's token i
+// outside a scope, and in a place that fits the claim as well.
+func (m *match) statedElsewhere(i int, k *link, j int, scope []int) bool {
+	inside := m.bestPlace(i, []*link{k}, func(_ *link, at int) bool { return slices.Contains(k.places[i], at) && slices.Contains(scope, at) })
+	outside := m.bestPlace(i, m.support, func(other *link, at int) bool {
+		return slices.Contains(other.places[i], at) && (other != k || at != j && !slices.Contains(scope, at))
+	})
+	return outside.link != nil && outside.affinity >= inside.affinity
+}
+
+// negative reports whether a token denies, as "no", "failed" and "banned" do.
+func negative(t *token) bool {
+	return t.has(negator|denial|falsehood) || slices.Contains(negativeWords, firstRunes(t.fold, 6))
+}
+
+var negativeWords = []string{
+	"ban", "bans", "banned", "prohib", "forbid", "forbad", "agains", "preven", "exclud", "free", "zero", "only", "rarely",
+	"seldom", "few", "little", "unchan", "unaffe", "unknow", "unclea", "imposs", "instea", "rather", "except", "declin", "stoppe",
+	"ceased", "yet", "until", "barred", "avoid", "avoids", "avoide", "unpubl", "remain",
+}
+
+// denies reports whether the claim, too, denies the tokens that a source denies.
+func (m *match) denies(governed []int, k *link) bool {
+	for i := range m.tokens {
+		t := &m.tokens[i]
+		near := slices.ContainsFunc(governed, func(g int) bool {
+			return m.tokens[g].clause == t.clause || m.tokens[g].clause == t.clause+1 && m.at(i-1).clause < t.clause
+		})
+		if near && (t.has(negator|denial|falsehood) || k.direct[i] == 0 && (negative(t) || k.any(func(other *token) bool { return t.oppositeOf(other.word) }))) {
+			return true
+		}
+	}
+	return false
+}
+
+// denialFound reports whether the source denies what the claim's token i does.
+func (m *match) denialFound(i int) bool {
+	scope := m.scope(i)
+	for _, k := range m.support {
+		// The clauses of the source that speak of what is denied.
+		var clauses []int16
+		for _, c := range m.closest(scope, i, k) {
+			best := m.bestPlace(c, []*link{k}, func(_ *link, j int) bool { return slices.Contains(k.places[c], j) })
+			clauses = append(clauses, best.token().clause)
+		}
+		for j := range k.tokens {
+			t := &k.tokens[j]
+			if slices.Contains(clauses, t.clause) && (t.has(negator|denial|falsehood) || !k.claimed[j] && negative(t)) {
+				return true
+			}
+			if len(scope) > 0 && !k.claimed[j] && t.oppositeOf(m.tokens[scope[0]].word) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// closest returns the tokens of a scope that a sentence has too, or failing
+// that the others of their clause.
+func (m *match) closest(scope []int, i int, k *link) []int {
+	shared := slices.DeleteFunc(slices.Clone(scope), func(c int) bool { return len(k.places[c]) == 0 })
+	if len(shared) > 0 {
+		return shared[:min(len(shared), 2)]
+	}
+	for c := range m.tokens {
+		if m.tokens[c].clause == m.tokens[i].clause && len(k.places[c]) > 0 {
+			shared = append(shared, c)
+		}
+	}
+	return shared
+}
+
+// checkOpposites fails "rose" where the source says "fell" of the same thing.
+func (m *match) checkOpposites() *objection {
+	for i := range m.tokens {
+		t := &m.tokens[i]
+		if t.figure != nil && !t.figure.weak || !t.content() && !t.opposed || m.optional[i] {
+			continue
+		}
+		rival := m.bestPlace(i, m.support, func(k *link, j int) bool {
+			other := &k.tokens[j]
+			return (other.figure == nil || other.figure.weak) && t.oppositeOf(other.word)
+		})
+		if rival.link == nil || rival.affinity < 2*anchored && rival.affinity < m.total()/3 || m.negated(i) != rival.negated(rival.index) {
+			continue
+		}
+		equal := m.bestPlace(i, m.support, func(k *link, j int) bool { return t.likeness(&k.tokens[j]) > 0 || t.synonymOf(k.tokens[j].word) })
+		if equal.link != nil && rival.affinity <= equal.affinity+clearLead || equal.link == nil && (rival.claimed[rival.index] || m.converse(i, rival)) {
+			continue
+		}
+		return saysOtherwise(rival.link, quote(rival.written(rival.index)), quote(m.written(i)))
+	}
+	return nil
+}
+
+func (st *statement) total() (weight float64) {
+	for _, w := range st.weights {
+		weight += w
+	}
+	return weight
+}
+
+// negated reports whether a negation comes before the token at i in its clause.
+func (s *sentence) negated(i int) bool {
+	return slices.ContainsFunc(s.tokens[:i], func(t token) bool { return t.clause == s.tokens[i].clause && t.has(negator|denial) })
+}
+
+// converse knows that "A is larger than B" says what "B is smaller than A" does.
+func (m *match) converse(i int, rival place) bool {
+	var forwards, backwards bool
+	for c := range m.tokens {
+		if places := rival.places[c]; len(places) == 1 && c != i && m.tokens[c].figure == nil {
+			forwards = forwards || c < i && places[0] > rival.index
+			backwards = backwards || c > i && places[0] < rival.index
+		}
+	}
+	return forwards && backwards && m.sharedNeighbours(i, i+1, rival.sentence, rival.index, rival.index+1) < 3 && !slices.Contains(m.tokens[i].senses, rising) && !slices.Contains(m.tokens[i].senses, falling) ||
+		forwards && backwards && m.any(func(t *token) bool { return t.fold == "than" })
+}

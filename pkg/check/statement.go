@@ -1,0 +1,96 @@
+package check
+
+import (
+	"strings"
+
+	"opco/pkg/report"
+	"opco/pkg/text"
+)
+
+// statement is a claim as the rules see it.
+type statement struct {
+	*sentence
+	claim *report.Claim
+	// weights say how much each token matters. Small words weigh nothing.
+	weights []float64
+	// optional marks the words of a column's header, which are the writer's own.
+	optional []bool
+	// previous is the sentence that an opening pronoun refers to, or nil.
+	previous *sentence
+}
+
+// maxTokens bounds the work on one claim. A long sentence has some sixty.
+const maxTokens = 250
+
+func newStatement(words *vocabulary, claim *report.Claim) *statement {
+	prefix, body := cellText(claim)
+	st := &statement{sentence: words.read(prefix + body), claim: claim}
+	st.weights, st.optional = make([]float64, len(st.tokens)), make([]bool, len(st.tokens))
+	for i := range st.tokens {
+		t := &st.tokens[i]
+		if prefix != "" {
+			t.clause = max(0, t.clause-st.clauseAt(len(prefix)))
+		}
+		st.weights[i] = st.weigh(t)
+		if int(t.start) >= len(claim.Row) && int(t.start) < len(prefix) && t.figure == nil {
+			st.optional[i], st.weights[i] = true, st.weights[i]/3
+			t.name = t.name && t.coded
+		}
+	}
+	if claim.Previous != "" && st.at(0).has(pronoun) {
+		st.previous = words.read(claim.Previous)
+	}
+	return st
+}
+
+// clauseAt returns the clause of the first token from a byte on.
+func (st *statement) clauseAt(offset int) int16 {
+	for _, t := range st.tokens {
+		if int(t.start) >= offset {
+			return t.clause
+		}
+	}
+	return 0
+}
+
+// cellText turns a table cell into "Row, Column: value". A bare yes or no
+// affirms or denies its column.
+func cellText(claim *report.Claim) (prefix, body string) {
+	if claim.Row == "" && claim.Column == "" {
+		return "", claim.Text
+	}
+	switch strings.Trim(text.Fold(claim.Text), ". ") {
+	case "yes", "✓", "✔", "✅":
+		return claim.Row + ": ", claim.Column
+	case "no", "✗", "✘", "❌":
+		return claim.Row + ": ", "no " + strings.ToLower(claim.Column)
+	}
+	if claim.Row == claim.Text {
+		return "", claim.Text
+	}
+	return claim.Row + " | " + claim.Column + ": ", claim.Text
+}
+
+func (st *statement) weigh(t *token) float64 {
+	switch {
+	case !t.content():
+		return 0
+	case t.figure != nil && t.figure.weak, t.has(hedge | caution):
+		return 0.5
+	case t.figure != nil:
+		return 1.5
+	case t.han:
+		return 0.5
+	}
+	return 1
+}
+
+// isName reports whether the token at i is a name that the source must have.
+func (st *statement) isName(i int) bool {
+	t := &st.tokens[i]
+	return t.name && (t.coded || !st.nounsCapital)
+}
+
+func (st *statement) wholeName(i int) string {
+	return st.writtenRange(st.nameRange(i))
+}
