@@ -26,8 +26,8 @@ func (v Verdict) Passed() bool {
 	return v != "" && !v.Failed()
 }
 
-// verdicts lists them in the order in which counts are shown.
-var verdicts = []Verdict{Quoted, Supported, Matched, Inference, Unsupported, Uncited, Unreachable}
+// Verdicts lists them in the order in which counts are shown.
+var Verdicts = []Verdict{Quoted, Supported, Matched, Inference, Unsupported, Uncited, Unreachable}
 
 // Claim is a sentence, bullet or table cell that states something.
 type Claim struct {

@@ -57,7 +57,7 @@ func (f Front) markdown() string {
 	out.WriteString("run: " + yamlString(f.Run) + "\n")
 	out.WriteString("cost: " + yamlString(f.Cost) + "\n")
 	var counts []string
-	for _, verdict := range verdicts {
+	for _, verdict := range Verdicts {
 		if count := f.Verdicts[verdict]; count > 0 {
 			counts = append(counts, fmt.Sprintf("%s: %d", verdict, count))
 		}

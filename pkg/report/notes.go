@@ -149,7 +149,7 @@ var meanings = map[Verdict]string{
 
 func legend(counts map[Verdict]int) string {
 	line := legendPrefix
-	for _, verdict := range verdicts {
+	for _, verdict := range Verdicts {
 		if counts[verdict] > 0 && verdict.Passed() {
 			line += " " + capital(string(verdict)) + ": " + meanings[verdict] + "."
 		}
