@@ -14,8 +14,6 @@ const (
 	// k1 and b are BM25's usual constants.
 	k1 = 1.2
 	b  = 0.75
-	// maxQueryTerms keeps a pasted page from becoming a thousand look-ups.
-	maxQueryTerms = 128
 )
 
 // address names a passage in the index.
@@ -59,24 +57,24 @@ func (r *reading) byWords(ctx context.Context, query string, n int) ([]scored, e
 	}
 	s.passageTerms, s.fileTerms = length/s.passages, length/float64(len(r.files))
 
-	asked := map[string]bool{}
-	for _, term := range text.Terms(query) {
-		if asked[term] || len(asked) == maxQueryTerms {
-			continue
-		}
-		asked[term] = true
-		postings, err := r.store.Postings(ctx, term, r.files[0].ID, r.files[len(r.files)-1].ID)
+	for _, keyword := range text.Keywords(query) {
+		postings, err := r.store.Postings(ctx, keyword.Term, r.files[0].ID, r.files[len(r.files)-1].ID)
 		if err != nil {
 			return nil, err
 		}
-		s.add(postings)
+		// "Explain" and "happens" are rare in most files, yet say nothing of the subject.
+		importance := 1.0
+		if keyword.Kind == text.Framing {
+			importance = keyword.Weight()
+		}
+		s.add(postings, importance)
 	}
 	return s.best(n), nil
 }
 
 // add scores one term. Postings of files outside the view count for nothing,
 // not even in the term's rarity.
-func (s *scorer) add(postings []store.Posting) {
+func (s *scorer) add(postings []store.Posting, importance float64) {
 	type fileCount struct{ at, count int }
 	var counts []fileCount
 	visible, at := postings[:0], 0
@@ -94,11 +92,11 @@ func (s *scorer) add(postings []store.Posting) {
 		visible = append(visible, posting)
 	}
 
-	weight := rarity(len(counts), float64(len(s.files)))
+	weight := importance * rarity(len(counts), float64(len(s.files)))
 	for _, file := range counts {
 		s.byFile[file.at] += weight * saturate(file.count, float64(s.files[file.at].Terms)/s.fileTerms)
 	}
-	weight = rarity(len(visible), s.passages)
+	weight = importance * rarity(len(visible), s.passages)
 	merged, old := slices.Grow(s.spare[:0], len(s.byPassage)+len(visible)), s.byPassage
 	for _, posting := range visible {
 		next := scored{address{posting.File, posting.Passage}, weight * saturate(int(posting.Count), float64(posting.Length)/s.passageTerms)}
@@ -142,17 +140,13 @@ func (s *scorer) best(n int) []scored {
 		for _, passage := range group {
 			if passage == best {
 				// A file that matches by its title alone is shown by its opening.
-				passage.passage, passage.score = max(passage.passage, 0), lead*passageShare+s.byFile[at]
-			} else {
-				passage.score *= passageShare
+				passage.passage, passage.score = max(passage.passage, 0), lead+s.byFile[at]
 			}
 			top.offer(passage)
 		}
 	}
 	return top.sorted()
 }
-
-var passageShare = 1.0
 
 func rarity(holders int, all float64) float64 {
 	return math.Log(1 + (max(all-float64(holders), 0)+0.5)/(float64(holders)+0.5))

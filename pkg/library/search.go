@@ -64,7 +64,9 @@ func (v *View) Retrieve(ctx context.Context, call *agent.Call, queries []string)
 	if len(queries) == 0 || len(queries) > maxQueries {
 		return agent.Result{}, fault.New(fault.BadArguments, "give from 1 to %d queries", maxQueries)
 	}
+	parts := 0
 	for _, query := range queries {
+		parts += max(1, len(text.Facets(query)))
 		call.Trace(agent.Trace{Kind: agent.Searched, Subject: query, Detail: v.name()})
 	}
 	var picked []evidence.Passage
@@ -74,7 +76,7 @@ func (v *View) Retrieve(ctx context.Context, call *agent.Call, queries []string)
 		if err != nil {
 			return err
 		}
-		picked, notFound = evidence.Pick(rankings, min(call.Room, max(questionRoom, partRoom*len(rankings))))
+		picked, notFound = evidence.Pick(rankings, min(call.Room, max(questionRoom, partRoom*parts)))
 		if len(notFound) > 0 && !r.walked {
 			return errStale
 		}
@@ -101,19 +103,21 @@ func (v *View) rank(ctx context.Context, r *reading, queries []string) ([]eviden
 	}
 	candidates := slices.Clone(extra)
 	known := map[passageID]bool{}
-	indexRank := map[string]map[passageID]int{}
+	indexOrder := map[string][]Hit{}
 	for _, query := range queries {
-		for _, asked := range append([]string{query}, text.Parts(query)...) {
-			hits, err := r.search(ctx, asked, candidateCount)
+		facets := text.Facets(query)
+		for i, facet := range append([]text.Facet{{Query: query}}, facets...) {
+			hits, err := r.search(ctx, facet.Query, candidateCount/min(i+1, 2))
 			if err != nil {
 				return nil, err
 			}
-			indexRank[asked] = map[passageID]int{}
-			for rank, hit := range hits {
-				id := idOf(hit.Passage)
-				if indexRank[asked][id] = rank; !known[id] {
+			for _, hit := range hits {
+				if id := idOf(hit.Passage); !known[id] {
 					known[id], candidates = true, append(candidates, hit.Passage)
 				}
+			}
+			if len(facets) == 0 { // else the parts take turns, in an order that must stand
+				indexOrder[query] = hits
 			}
 		}
 	}
@@ -123,7 +127,7 @@ func (v *View) rank(ctx context.Context, r *reading, queries []string) ([]eviden
 	}
 	rankings := evidence.Rank(queries, candidates)
 	for i, ranking := range rankings {
-		blend(ranking.Passages, indexRank[ranking.Query])
+		blend(ranking.Passages, indexOrder[ranking.Query])
 		rankings[i] = fuse(ranking, near[ranking.Query])
 	}
 	return rankings, nil
@@ -131,15 +135,17 @@ func (v *View) rank(ctx context.Context, r *reading, queries []string) ([]eviden
 
 // blend reorders passages by their place there and in the index together.
 // Among the candidates alone, the words that matter most look commonplace.
-func blend(passages []evidence.Passage, indexRank map[passageID]int) {
+func blend(passages []evidence.Passage, indexOrder []Hit) {
+	if len(indexOrder) == 0 {
+		return
+	}
 	cost := make(map[passageID]int, len(passages))
 	for rank, passage := range passages {
-		other, found := indexRank[idOf(passage)]
-		if !found {
+		other := slices.IndexFunc(indexOrder, func(hit Hit) bool { return idOf(hit.Passage) == idOf(passage) })
+		if passage.Source.Origin != evidence.File {
 			other = rank
-			if passage.Source.Origin == evidence.File {
-				other = candidateCount
-			}
+		} else if other < 0 {
+			other = len(indexOrder)
 		}
 		cost[idOf(passage)] = rank + other
 	}
