@@ -24,6 +24,8 @@ const (
 	sameModel = 0.98
 )
 
+var errAllowance = errors.New("the tokens allowed for embedding are spent")
+
 // Embed gives a vector to each passage of the view's files that lacks one.
 // Without an embedder it does nothing.
 func (v *View) Embed(ctx context.Context, trace func(agent.Trace), progress func(done, total int)) error {
@@ -37,7 +39,7 @@ func (v *View) Embed(ctx context.Context, trace func(agent.Trace), progress func
 		return err
 	}
 	roots, _ := splitMissing(v.roots)
-	return v.meaning.embedMissing(ctx, roots, model, progress)
+	return v.meaning.embedMissing(ctx, roots, model, 0, progress)
 }
 
 // begin embeds queries, and drops the stored vectors if another model made them.
@@ -66,7 +68,7 @@ func (m *meaning) begin(ctx context.Context, trace func(agent.Trace), queries []
 }
 
 // embedMissing stores each batch as it comes, so that no work is done twice.
-func (m *meaning) embedMissing(ctx context.Context, roots []string, model int64, progress func(done, total int)) error {
+func (m *meaning) embedMissing(ctx context.Context, roots []string, model int64, allowance int, progress func(done, total int)) error {
 	missing, err := m.store.MissingVectors(ctx, roots)
 	if err != nil {
 		return err
@@ -82,7 +84,7 @@ func (m *meaning) embedMissing(ctx context.Context, roots []string, model int64,
 			return nil
 		}
 		progress(done, total)
-		packed, err := m.embedPassages(ctx, passages)
+		packed, err := m.embedPassages(ctx, passages, allowance)
 		if err != nil {
 			return err
 		}
@@ -120,7 +122,7 @@ func (m *meaning) embedMissing(ctx context.Context, roots []string, model int64,
 
 // embedPassages returns packed vectors. A passage goes with its title and
 // heading, which often hold its subject.
-func (m *meaning) embedPassages(ctx context.Context, passages []evidence.Passage) ([][]byte, error) {
+func (m *meaning) embedPassages(ctx context.Context, passages []evidence.Passage, allowance int) ([][]byte, error) {
 	texts := make([]string, len(passages))
 	for i, passage := range passages {
 		texts[i] = text.Line(passage.Source.Title, 200) + "\n"
@@ -128,6 +130,10 @@ func (m *meaning) embedPassages(ctx context.Context, passages []evidence.Passage
 			texts[i] += text.Line(passage.Heading, 200) + "\n"
 		}
 		texts[i] += passage.Text
+		m.spent += text.Tokens(texts[i])
+	}
+	if allowance > 0 && m.spent > allowance {
+		return nil, errAllowance
 	}
 	vectors, err := m.embed(ctx, texts)
 	packed := make([][]byte, len(vectors))

@@ -63,7 +63,7 @@ func (l *Library) Roots(ctx context.Context) ([]string, error) {
 func (l *Library) Add(ctx context.Context, paths []string) ([]string, error) {
 	roots := l.resolveAll(paths)
 	for _, root := range roots {
-		if err := checkRoot(root); err != nil {
+		if err := CheckRoot(root); err != nil {
 			return nil, err
 		}
 	}
@@ -163,7 +163,8 @@ func (l *Library) resolveAll(paths []string) []string {
 	return slices.Compact(roots)
 }
 
-func checkRoot(root string) error {
+// CheckRoot returns a fault.Usage unless root is a folder or a file.
+func CheckRoot(root string) error {
 	info, err := os.Stat(root)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

@@ -28,6 +28,7 @@ type meaning struct {
 
 	mu     sync.Mutex
 	failed time.Time
+	spent  int      // tokens of passages embedded
 	extra  [][]byte // the packed vectors of the extra passages, as far as they go
 }
 
@@ -80,7 +81,7 @@ func (m *meaning) nearest(ctx context.Context, r *reading, queries []string, ext
 }
 
 // prepare embeds the queries, and as many of the passages that lack a vector
-// as there is time for.
+// as there are time and tokens for.
 func (m *meaning) prepare(ctx context.Context, r *reading, queries []string, extra []evidence.Passage) (model int64, asked [][]float32, err error) {
 	wait := patience
 	if deadline, ok := ctx.Deadline(); ok {
@@ -91,20 +92,20 @@ func (m *meaning) prepare(ctx context.Context, r *reading, queries []string, ext
 	if model, asked, err = m.begin(ctx, r.trace, queries); err != nil {
 		return 0, nil, err
 	}
-	err = m.embedExtra(ctx, extra)
+	err = m.embedExtra(ctx, extra, r.allowance)
 	if err == nil {
-		err = m.embedMissing(ctx, r.roots, model, func(int, int) {})
+		err = m.embedMissing(ctx, r.roots, model, r.allowance, func(int, int) {})
 	}
-	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+	if errors.Is(err, errAllowance) || err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		r.trace(notice("Some passages have no vector yet, and are ranked by their words alone. `opco library sync` finishes those of the library."))
 		err = nil
 	}
 	return model, asked, err
 }
 
-func (m *meaning) embedExtra(ctx context.Context, extra []evidence.Passage) error {
+func (m *meaning) embedExtra(ctx context.Context, extra []evidence.Passage, allowance int) error {
 	for batch := range slices.Chunk(extra[len(m.extra):], embedBatch) {
-		packed, err := m.embedPassages(ctx, batch)
+		packed, err := m.embedPassages(ctx, batch, allowance)
 		if err != nil {
 			return err
 		}

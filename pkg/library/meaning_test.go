@@ -99,3 +99,15 @@ func TestSearchGoesOnWithoutTheServer(t *testing.T) {
 		t.Errorf("traces = %+v", f.traces)
 	}
 }
+
+func TestEmbeddingLeavesTheBudgetForTheAnswer(t *testing.T) {
+	f := newFixture(t, map[string]string{"d/a.md": strings.Repeat("## Day\n\nMore rain fell.\n\n## Night\n\nLess rain.\n\n", 500)})
+	f.synced("d")
+	model, call := &topics{}, f.call(1000)
+	call.Run.Limits.RunTokens = 4000
+	result, err := f.View([]string{"d"}, nil, model).Retrieve(t.Context(), call, []string{"rain"})
+	f.must(err)
+	if len(model.embedded) == 0 || len(model.embedded) > 250 || len(result.Passages) == 0 || !f.traced(agent.Notice, "no vector yet") {
+		t.Errorf("embedded %d passages, found %d; traces %+v", len(model.embedded), len(result.Passages), f.traces)
+	}
+}

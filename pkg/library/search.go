@@ -72,6 +72,7 @@ func (v *View) Retrieve(ctx context.Context, call *agent.Call, queries []string)
 	var picked []evidence.Passage
 	var notFound []string
 	err := v.read(ctx, call.Trace, false, func(r *reading) error {
+		r.allowance = call.Run.Limits.RunTokens / 4 // the rest is for the answer
 		rankings, err := v.rank(ctx, r, queries)
 		if err != nil {
 			return err

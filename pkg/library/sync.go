@@ -50,7 +50,7 @@ func (l *Library) Sync(ctx context.Context, roots []string, progress func(done, 
 	roots = l.resolveAll(roots)
 	for _, root := range roots {
 		kept := slices.ContainsFunc(known, func(k store.IndexRoot) bool { return k.Kept && l.resolve(k.Path) == root })
-		if err := checkRoot(root); err != nil && !kept {
+		if err := CheckRoot(root); err != nil && !kept {
 			return Scope{}, err
 		}
 	}
@@ -105,7 +105,7 @@ func (l *Library) scope(ctx context.Context, roots []string, problems []Problem)
 
 func splitMissing(roots []string) (present []string, missing []Problem) {
 	for _, root := range roots {
-		if checkRoot(root) == nil {
+		if CheckRoot(root) == nil {
 			present = append(present, root)
 		} else {
 			missing = append(missing, Problem{Path: root, Cause: "missing; bring it back, or `opco library remove` it"})

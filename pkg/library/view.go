@@ -57,6 +57,8 @@ type reading struct {
 	walked bool
 	// final passes over a file that is changing, instead of giving up.
 	final bool
+	// allowance, if set, caps the tokens that the view spends on embedding passages.
+	allowance int
 
 	files   []store.FileSize
 	sources map[int64]*evidence.Source

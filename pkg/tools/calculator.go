@@ -20,9 +20,18 @@ type calculatorInput struct {
 // Calculator returns the calculator tool. With a view, which may be nil, it
 // also totals the columns of the view's spreadsheets.
 func Calculator(view *library.View) agent.Tool {
-	return agent.NewTool("calculator", calculatorHelp, agent.Reads,
-		func(_ context.Context, _ *agent.Call, in calculatorInput) (agent.Result, error) {
-			return calculate(in.Expression)
+	if view == nil {
+		return agent.NewTool("calculator", calculatorHelp, agent.Reads,
+			func(_ context.Context, _ *agent.Call, in calculatorInput) (agent.Result, error) {
+				return calculate(in.Expression)
+			})
+	}
+	return agent.NewTool("calculator", calculatorHelp+columnHelp, agent.Reads,
+		func(ctx context.Context, call *agent.Call, in columnInput) (agent.Result, error) {
+			if in.File == "" && in.Column == "" {
+				return calculate(in.Expression)
+			}
+			return totalColumn(ctx, call, view, in)
 		})
 }
 
