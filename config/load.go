@@ -39,7 +39,7 @@ func Load(options Options) (*Config, error) {
 		return nil, fault.New(fault.Usage, "cannot find the working directory: %w", err)
 	}
 	name := cmp.Or(options.Name, os.Getenv("OPCO_CONFIG"))
-	path, err := find(desk, name)
+	path, err := Find(desk, name)
 	if err != nil {
 		return nil, err
 	}
@@ -95,8 +95,8 @@ func resolve(desk, path string) string {
 	return filepath.Join(desk, path)
 }
 
-// find returns the file to read, or "" for the built-in config.
-func find(desk, name string) (string, error) {
+// Find returns the file that Load would read, or "" for the built-in config.
+func Find(desk, name string) (string, error) {
 	if name != "" && name != filepath.Base(name) {
 		return resolve(desk, name), nil
 	}

@@ -1,7 +1,9 @@
 package store
 
 import (
+	"context"
 	"errors"
+	"strings"
 	"syscall"
 
 	"github.com/mattn/go-sqlite3"
@@ -43,4 +45,16 @@ func (s *Store) explain(err error) error {
 func (s *Store) damaged(err error) error {
 	return fault.New(fault.Storage, "%s is damaged, or is not opco's database: %w", s.path, err).
 		Next("restore a backup, or move it away with its -wal and -shm files to start afresh; briefs are not kept in it")
+}
+
+// Check reads the whole database, and reports any damage.
+func (s *Store) Check(ctx context.Context) error {
+	var verdict string
+	if err := s.db.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&verdict); err != nil {
+		return s.explain(err)
+	}
+	if verdict != "ok" {
+		return s.damaged(errors.New(strings.Join(strings.Fields(verdict), " ")))
+	}
+	return nil
 }
