@@ -1,0 +1,161 @@
+package search
+
+import (
+	"cmp"
+	"net/url"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+
+	"opco/pkg/text"
+)
+
+// Paper is what an index knows of a paper.
+type Paper struct {
+	// DOI is bare and in lower case. Any of the three ids may be empty.
+	DOI   string `json:"doi,omitempty"`
+	ArXiv string `json:"arxiv,omitempty"`
+	// PMC is set only where Europe PMC has the open full text.
+	PMC string `json:"pmc,omitempty"`
+
+	Title     string   `json:"title,omitempty"`
+	Authors   []string `json:"authors,omitempty"`
+	Venue     string   `json:"venue,omitempty"`
+	Date      string   `json:"date,omitempty"`
+	Abstract  string   `json:"abstract,omitempty"`
+	Retracted bool     `json:"retracted,omitempty"`
+	// Copies are URLs that may hold the full text, best first.
+	Copies []string `json:"copies,omitempty"`
+	// Page is the index's page for a paper that has no id.
+	Page string `json:"page,omitempty"`
+}
+
+// address is the paper's own URL.
+func (p *Paper) address() string {
+	switch {
+	case p.ArXiv != "" && p.DOI == "":
+		return "https://arxiv.org/abs/" + p.ArXiv
+	case p.DOI != "":
+		return "https://doi.org" + doiPath(p.DOI)
+	case p.PMC != "":
+		return pmcPage + p.PMC
+	}
+	return p.Page
+}
+
+const pmcPage = "https://europepmc.org/article/PMC/"
+
+func doiPath(doi string) string { return (&url.URL{Path: "/" + doi}).EscapedPath() }
+
+func (p *Paper) hit() Hit {
+	p.Title = text.Line(plain(p.Title), 0)
+	hit := newHit(p.address(), p.Title, p.Abstract, p.Date)
+	hit.Paper = p
+	return hit
+}
+
+type idPatterns struct{ doi, arXiv, pmc *regexp.Regexp }
+
+var ids = sync.OnceValue(func() idPatterns {
+	const arXivID = `(\d{2}(?:0[1-9]|1[0-2])\.\d{4,5}(?:v\d+)?|[a-z-]+(?:\.[a-z]{2})?/\d{7}(?:v\d+)?)`
+	return idPatterns{
+		doi:   regexp.MustCompile(`(?i)^(?:doi: ?|((?:https?://)?(?:dx\.|www\.)?doi\.org/))?(10\.\d{4,9}(?:/|%2F)\S+)$`),
+		arXiv: regexp.MustCompile(`(?i)^(?:arxiv: ?|10\.48550/arxiv\.|(?:https?://)?(?:www\.|export\.)?arxiv\.org/(?:abs|(pdf|html))/)?` + arXivID + `(?:\.pdf|/)?(?:[?#].*)?$`),
+		pmc:   regexp.MustCompile(`(?i)^https?://europepmc\.org/article/PMC/(PMC\d+)(?:#.*)?$`),
+	}
+})
+
+// identify returns the paper that a DOI, an arXiv id or one of their URLs
+// names, or nil. direct says that the URL is of the full text itself.
+func identify(reference string) (paper *Paper, direct bool) {
+	reference = strings.TrimSpace(reference)
+	if match := ids().doi.FindStringSubmatch(reference); match != nil {
+		doi := match[2]
+		if match[1] != "" {
+			doi, _, _ = strings.Cut(doi, "#")
+			doi, _, _ = strings.Cut(doi, "?")
+			if unescaped, err := url.PathUnescape(doi); err == nil {
+				doi = unescaped
+			}
+		}
+		if !ids().arXiv.MatchString(doi) {
+			return &Paper{DOI: strings.ToLower(doi)}, false
+		}
+		reference = doi
+	}
+	if match := ids().arXiv.FindStringSubmatch(reference); match != nil {
+		return &Paper{ArXiv: match[2]}, match[1] != ""
+	}
+	if match := ids().pmc.FindStringSubmatch(reference); match != nil {
+		return &Paper{PMC: strings.ToUpper(match[1])}, false
+	}
+	return nil, false
+}
+
+// withID returns the paper that a DOI field names, which may be empty.
+func withID(doi string) *Paper {
+	paper, _ := identify(doi)
+	return cmp.Or(paper, &Paper{})
+}
+
+// IsReference tells a URL, a DOI or an arXiv id from a path.
+func IsReference(s string) bool {
+	scheme, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(s)), "://")
+	if strings.Contains(s, "://") && (scheme == "http" || scheme == "https") {
+		return true
+	}
+	paper, _ := identify(s)
+	return paper != nil && !strings.HasSuffix(strings.ToLower(s), ".pdf")
+}
+
+// identities are the names under which two indexes may know one paper.
+func (p *Paper) identities() []string {
+	var names []string
+	if p.DOI != "" {
+		names = append(names, "doi:"+p.DOI)
+	}
+	if p.ArXiv != "" {
+		id := p.ArXiv
+		if version := strings.LastIndexByte(id, 'v'); version > strings.IndexByte(id, '/') {
+			id = id[:version]
+		}
+		names = append(names, "arxiv:"+id)
+	}
+	if p.PMC != "" {
+		names = append(names, p.PMC)
+	}
+	// A preprint and its published version share only a title, and many papers are called "Editorial".
+	if words := keywords(text.Fold(p.Title)); len(words) >= 3 && len(p.Authors) > 0 && len(strings.Join(words, "")) >= 20 {
+		names = append(names, "title:"+strings.Join(wordsOf(text.Fold(p.Title)), " "))
+	}
+	return names
+}
+
+// wordsOf drops all punctuation that an index could read as an operator.
+func wordsOf(query string) []string {
+	var words []string
+	for _, word := range strings.FieldsFunc(query, func(r rune) bool {
+		return !unicode.In(r, unicode.L, unicode.N, unicode.M) && !strings.ContainsRune("-.'", r)
+	}) {
+		if word = strings.Trim(word, "-.'"); word != "" {
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+// keywords reduces a question to the words that an index should require.
+func keywords(query string) []string {
+	var kept []string
+	all := wordsOf(strings.ToLower(query))
+	for _, word := range all {
+		if !text.StopWord(text.Fold(word)) {
+			kept = append(kept, word)
+		}
+	}
+	if len(kept) == 0 {
+		return all
+	}
+	return kept[:min(len(kept), 30)]
+}

@@ -1,0 +1,200 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"opco/pkg/evidence"
+	"opco/pkg/text"
+)
+
+// How many of a query's hits are read at first. Related queries share hits,
+// so each of several needs fewer.
+const (
+	pagesForOneQuery    = 5
+	pagesForManyQueries = 3
+	// extraPages may be read beyond those: for a telling snippet, or while the query is unanswered.
+	extraPages = 3
+)
+
+// Coverage is the share of a query's terms that one passage holds. It is a
+// guess at whether the answer is in hand, and decides only what to wait for.
+const (
+	unanswered = 0.34
+	doubtful   = 0.5
+	answered   = 0.75
+)
+
+// How long a page is waited for, counted from when it was first asked for.
+const (
+	waitWhenAnswered = 450 * time.Millisecond
+	waitAsUsual      = time.Second
+	waitWhenAlone    = 1500 * time.Millisecond // fewer than two of the query's pages are in
+	waitForFavourite = 3 * time.Second         // the top hit, or a snippet better than anything read
+	waitForAnything  = 15 * time.Second
+)
+
+// need is one query as a call waits for it.
+type need struct {
+	search *searching
+	terms  weights
+	// best is the highest coverage so far, among the pages in seen.
+	best    float64
+	seen    map[*reading]bool
+	widened bool
+}
+
+// needsOf weighs each term by how few of the queries share it. In "Hamburg
+// throughput 2025" beside four other ports, it is Hamburg that must be found.
+func needsOf(searches []*searching) []*need {
+	needs := make([]*need, len(searches))
+	sharedBy := map[string]float64{}
+	for i, search := range searches {
+		needs[i] = &need{search: search, terms: weightsOf(search.Text), seen: map[*reading]bool{}}
+		for _, term := range needs[i].terms {
+			sharedBy[term.prefix]++
+		}
+	}
+	for _, need := range needs {
+		for i, term := range need.terms {
+			need.terms[i].weight = 1 / sharedBy[term.prefix]
+		}
+	}
+	return needs
+}
+
+func (n *need) consider(page *reading) {
+	if n.seen[page] || !page.usable() {
+		return
+	}
+	n.seen[page] = true
+	for _, passage := range page.folded {
+		n.best = max(n.best, n.terms.coverage(passage))
+	}
+}
+
+// deadline is when the last of the query's missing pages stops being worth the
+// wait; it is zero if none is missing.
+func (n *need) deadline() time.Time {
+	if !n.search.done {
+		if n.best >= answered {
+			return n.search.started.Add(waitForFavourite)
+		}
+		return n.search.started.Add(time.Minute)
+	}
+	asked := n.search.leads[:n.search.taken]
+	arrived := 0
+	for _, lead := range asked {
+		if lead.page.usable() {
+			arrived++
+		}
+	}
+	var last time.Time
+	for rank, lead := range asked {
+		if until := lead.page.started.Add(n.patience(lead, rank, arrived)); !lead.page.done && until.After(last) {
+			last = until
+		}
+	}
+	return last
+}
+
+func (n *need) patience(lead *lead, rank, arrived int) time.Duration {
+	favourite := rank == 0 || n.terms.coverage(lead.preview()) > n.best
+	switch {
+	// A paper is bounded by its own timeout, after which its abstract is read.
+	case n.best < unanswered || favourite && n.best < doubtful || lead.Paper != nil:
+		return waitForAnything
+	case favourite:
+		return waitForFavourite
+	case arrived < 2:
+		return waitWhenAlone
+	case n.best < answered:
+		return waitAsUsual
+	}
+	return waitWhenAnswered
+}
+
+func (h Hit) preview() string { return text.Fold(h.Title + " " + h.Snippet) }
+
+// leadsOf keeps the service's order for the first pages. The rest follow by
+// the promise of their snippets.
+func leadsOf(query string, hits []Hit, pages int) []*lead {
+	terms := weightsOf(query)
+	leads := make([]*lead, len(hits))
+	for i, hit := range hits {
+		leads[i] = &lead{Hit: hit, promise: terms.coverage(hit.preview())}
+	}
+	slices.SortStableFunc(leads[min(pages, len(leads)):], func(a, b *lead) int { return cmp.Compare(b.promise, a.promise) })
+	return leads
+}
+
+// firstPages adds to pages the later hits that promise more than any of those.
+func firstPages(leads []*lead, pages int) int {
+	best, count := 0.0, 0
+	for rank, lead := range leads {
+		if rank < pages {
+			best = max(best, lead.promise)
+		} else if lead.promise <= best || count == pages+extraPages {
+			break
+		}
+		count++
+	}
+	return count
+}
+
+type weights []weightedTerm
+
+type weightedTerm struct {
+	prefix string
+	weight float64
+}
+
+// weightsOf matches terms as the starts of words, which spares stemming each page.
+func weightsOf(query string) weights {
+	var terms weights
+	for _, term := range text.Terms(query) {
+		if len(term) > 3 {
+			term = strings.TrimRight(term, "ie") // "studi" and "rate" for "study" and "rating"
+		}
+		if weighted := (weightedTerm{term, 1}); term != "" && !slices.Contains(terms, weighted) {
+			terms = append(terms, weighted)
+		}
+	}
+	return terms
+}
+
+func (w weights) coverage(folded string) float64 {
+	var found, all float64
+	for _, term := range w {
+		all += term.weight
+		if startsAWord(folded, term.prefix) {
+			found += term.weight
+		}
+	}
+	if all == 0 {
+		return doubtful
+	}
+	return found / all
+}
+
+func startsAWord(folded, prefix string) bool {
+	for from := 0; ; from++ {
+		at := strings.Index(folded[from:], prefix)
+		if at < 0 {
+			return false
+		}
+		if from += at; from == 0 || prefix[0] >= 0x80 || folded[from-1] < 'a' || folded[from-1] > 'z' {
+			return true
+		}
+	}
+}
+
+func foldPassages(source *evidence.Source) []string {
+	folded := make([]string, len(source.Blocks))
+	for i, block := range source.Blocks {
+		folded[i] = text.Fold(source.Title + " " + block.Heading + " " + source.Text[block.Start:block.End])
+	}
+	return folded
+}

@@ -1,0 +1,280 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"opco/pkg/evidence"
+	"opco/pkg/fetch"
+	"opco/pkg/text"
+)
+
+// Options configures a Session.
+type Options struct {
+	Engine Engine
+	Reader Reader
+	// Embedder, if set, adds meaning to the ranking of passages.
+	Embedder evidence.Embedder
+	Filters  Filters
+	// Topic is the user's own question. The first Find searches it too.
+	Topic string
+}
+
+// Session is one run's use of the web. Each query is sent once and each page is
+// read once, in the background and under the run's context, so what one call
+// stopped waiting for is ready for the next. It is safe for concurrent use.
+type Session struct {
+	ctx     context.Context
+	options Options
+	vectors vectors
+
+	mu       sync.Mutex
+	searches map[searchKey]*searching
+	pages    map[string]*reading
+	told     map[string]bool
+	opened   bool // by the first Find
+	// changed is closed and replaced whenever a search or a page is finished.
+	changed chan struct{}
+}
+
+type searchKey struct{ source, query string }
+
+// searching is one query. It and reading are guarded by the session's lock,
+// and change no more once done, but for taken and traced.
+type searching struct {
+	Query
+	started time.Time
+	done    bool
+	hits    Hits
+	err     error
+	// leads are the hits that pass the filters, in the order of reading; the
+	// first taken of them have been asked for.
+	leads  []*lead
+	taken  int
+	traced bool
+}
+
+// lead is a hit on its way to being read.
+type lead struct {
+	Hit
+	// promise is how much of the query the title and snippet cover.
+	promise float64
+	page    *reading
+}
+
+// reading is one page or paper.
+type reading struct {
+	url     string
+	named   bool
+	started time.Time
+	done    bool
+	source  *evidence.Source
+	notice  string
+	err     error
+	// filtered is the filter that the page turned out to fail.
+	filtered string
+	// folded holds each passage, with its title and heading, as text.Fold gives it.
+	folded []string
+	traced bool
+}
+
+func (r *reading) usable() bool { return r.done && r.err == nil && r.filtered == "" }
+
+// NewSession returns a session that works until ctx ends.
+func NewSession(ctx context.Context, options Options) *Session {
+	options.Topic = tidy(options.Topic)
+	return &Session{
+		ctx:      ctx,
+		options:  options,
+		searches: map[searchKey]*searching{},
+		pages:    map[string]*reading{},
+		told:     map[string]bool{},
+		changed:  make(chan struct{}),
+	}
+}
+
+// Warm searches and reads for the topic while the model is still planning.
+func (s *Session) Warm() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.options.Topic != "" {
+		s.search(s.options.Topic, s.options.Filters.Source, pagesForOneQuery)
+	}
+}
+
+func tidy(query string) string { return shorten(text.Line(query, 0), 1000, 150) }
+
+func (s *Session) announce() {
+	close(s.changed)
+	s.changed = make(chan struct{})
+}
+
+// search starts a query, unless it has been sent. One that failed is sent
+// again once a call has reported that. The lock must be held.
+func (s *Session) search(words, source string, pages int) *searching {
+	source = cmp.Or(source, webSource)
+	key := searchKey{source, strings.ToLower(words)}
+	if known := s.searches[key]; known != nil && (known.err == nil || !known.traced) {
+		return known
+	}
+	started := &searching{Query: Query{Text: words, Filters: s.options.Filters}, started: time.Now()}
+	started.Source = source
+	s.searches[key] = started
+	go func() {
+		hits, err := s.ask(started.Query)
+		leads := leadsOf(words, hits.Results, pages)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		started.hits, started.err, started.leads, started.done = hits, err, leads, true
+		s.take(started, firstPages(leads, pages))
+		s.announce()
+	}()
+	return started
+}
+
+// ask returns the hits that pass the filters, with a second page if the filters left few.
+func (s *Session) ask(query Query) (Hits, error) {
+	hits, err := s.options.Engine.Search(s.ctx, query)
+	if err != nil {
+		return hits, err
+	}
+	kept := s.admitted(hits.Results)
+	if len(kept) < len(hits.Results) && len(kept) < pagesForManyQueries && hits.More {
+		query.Page++
+		if more, err := s.options.Engine.Search(s.ctx, query); err == nil {
+			kept = s.admitted(append(kept, more.Results...))
+		}
+	}
+	hits.Results = kept
+	return hits, nil
+}
+
+func (s *Session) admitted(hits []Hit) []Hit {
+	var kept []Hit
+	seen := map[string]bool{}
+	for _, hit := range hits {
+		_, err := fetch.ParseURL(hit.URL)
+		if key := pageKey(hit.URL); err == nil && !seen[key] && s.options.Filters.against(hit.URL, hit.Date) == "" && len(kept) < 2*hitsPerPage {
+			seen[key] = true
+			kept = append(kept, hit)
+		}
+	}
+	return kept
+}
+
+// take reads a search's next leads. The lock must be held.
+func (s *Session) take(search *searching, count int) {
+	for ; count > 0 && search.taken < len(search.leads); count-- {
+		next := search.leads[search.taken]
+		search.taken++
+		next.page = s.read(next.Hit, false)
+		if next.page.done && !next.page.usable() {
+			count++
+		}
+	}
+	// Should one of these fail, its stand-in need not wait for robots.txt first.
+	if resolver, ok := s.options.Reader.(*Resolver); ok && search.taken < len(search.leads) {
+		if spare := search.leads[search.taken]; spare.Paper == nil && withID(spare.URL).address() == "" {
+			resolver.pages.Prepare(s.ctx, spare.URL)
+		}
+	}
+}
+
+// read starts on a page, unless it is known under any of its names. The lock must be held.
+func (s *Session) read(hit Hit, named bool) *reading {
+	keys := []string{pageKey(hit.URL)}
+	if hit.Paper != nil {
+		keys = append(keys, hit.Paper.identities()...)
+	}
+	for _, key := range keys {
+		// What robots.txt kept from a search, the user may still ask for.
+		if known := s.pages[key]; known != nil && (!named || known.named || known.done && known.err == nil) {
+			return known
+		}
+	}
+	page := &reading{url: hit.URL, named: named, started: time.Now()}
+	for _, key := range keys {
+		s.pages[key] = page
+	}
+	go s.load(page, hit)
+	return page
+}
+
+func (s *Session) load(page *reading, hit Hit) {
+	source, notice, err := s.get(fetch.Request{URL: hit.URL, Named: page.named}, hit.Paper)
+	var filtered string
+	var folded []string
+	if err == nil {
+		filtered, folded = s.options.Filters.againstSource(source), foldPassages(source)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	page.source, page.notice, page.err, page.filtered, page.folded, page.done = source, notice, err, filtered, folded, true
+	if err == nil {
+		s.merge(page)
+	}
+	if !page.usable() {
+		s.replace(page)
+	}
+	s.announce()
+}
+
+func (s *Session) get(request fetch.Request, paper *Paper) (*evidence.Source, string, error) {
+	if resolver, ok := s.options.Reader.(*Resolver); ok {
+		return resolver.read(s.ctx, request, paper)
+	}
+	source, err := s.options.Reader.Get(s.ctx, request)
+	return source, "", err
+}
+
+// merge makes one source of a page that was reached by two addresses, and of a
+// paper that two sites hold, unless this copy is the fuller.
+func (s *Session) merge(page *reading) {
+	keys := []string{pageKey(page.source.URL)}
+	if page.source.DOI != "" {
+		keys = append(keys, pageKey(page.source.DOI))
+	}
+	for _, key := range keys {
+		switch first := s.pages[key]; {
+		case first == nil || first.done && !first.usable():
+			s.pages[key] = page
+		case first.usable() && !page.named && len(page.source.Text) < 2*len(first.source.Text):
+			page.source, page.folded = first.source, first.folded
+		}
+	}
+}
+
+// replace gives each search that was counting on a failed page another one.
+func (s *Session) replace(failed *reading) {
+	for _, search := range s.searches {
+		for _, lead := range search.leads[:search.taken] {
+			if lead.page == failed && search.taken < hitsPerPage {
+				s.take(search, 1)
+			}
+		}
+	}
+}
+
+// pageKey is the same for addresses that differ only in what tracks a visitor,
+// and for all the addresses of one paper.
+func pageKey(address string) string {
+	if paper, _ := identify(address); paper != nil {
+		return paper.identities()[0]
+	}
+	target, err := fetch.ParseURL(address)
+	if err != nil {
+		return address
+	}
+	var kept []string
+	for pair := range strings.SplitSeq(target.RawQuery, "&") {
+		name, _, _ := strings.Cut(pair, "=")
+		if !strings.HasPrefix(name, "utm_") && name != "gclid" && name != "fbclid" && name != "srsltid" {
+			kept = append(kept, pair)
+		}
+	}
+	return (&url.URL{Host: strings.TrimPrefix(target.Host, "www."), Path: target.Path, RawQuery: strings.Join(kept, "&")}).String()
+}
