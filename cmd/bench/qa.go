@@ -4,11 +4,14 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 
+	"opco/pkg/agent"
 	"opco/pkg/document"
 	"opco/pkg/evidence"
+	"opco/pkg/model"
 	"opco/pkg/text"
 )
 
@@ -32,15 +35,19 @@ func runQA(ctx context.Context, env *environment) error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("%-10s %9s %8s %7s %7s %12s %14s %10s\n", "set", "questions", "passages", "top 1", "top 5", "in evidence", "nothing found", "off topic")
+	fmt.Printf("%-10s %9s %8s", "set", "questions", "passages")
+	for _, column := range qaColumns {
+		fmt.Printf(" %13s", column)
+	}
+	fmt.Println()
 	for _, set := range sets {
-		if err := ctx.Err(); err != nil {
+		if err := set.report(ctx); err != nil {
 			return err
 		}
-		set.report()
 	}
 	fmt.Printf("in evidence: within %d tokens (target 85%%). nothing found: although the answer was there.\n", qaRoom)
-	fmt.Println("off topic: nothing found, rightly, once the question's own articles are taken away.")
+	fmt.Println("in summary, in brief: of the extractive model.")
+	fmt.Println("With the question's own articles taken away, it is right to find no passage, and to write no brief.")
 	sets[len(sets)-1].reportComparisons()
 	return nil
 }
@@ -88,29 +95,59 @@ func (q question) answeredIn(body string) bool {
 	return slices.ContainsFunc(q.Answers, func(answer string) bool { return strings.Contains(plain(body), plain(answer)) })
 }
 
-func (s *qaSet) report() {
-	var first, five, inEvidence, nothing, offTopic int
-	count := func(counter *int, hit bool) {
-		if hit {
-			*counter++
+var qaColumns = [...]string{"top 1", "top 5", "in evidence", "nothing found", "in summary", "in brief", "no passage", "no brief"}
+
+func (s *qaSet) report(ctx context.Context) error {
+	var counts [len(qaColumns)]int
+	for _, q := range s.questions {
+		on, err := askExtractive(ctx, q.Question, s.passages)
+		if err != nil {
+			return err
+		}
+		others := slices.DeleteFunc(slices.Clone(s.passages), func(p evidence.Passage) bool { return slices.Contains(q.Articles, p.Source.URL) })
+		off, err := askExtractive(ctx, q.Question, others)
+		if err != nil {
+			return err
+		}
+		summary, _, _ := strings.Cut(on.quoted, "## Key findings")
+		for i, hit := range [len(qaColumns)]bool{
+			q.answeredBy(on.ranked[:min(1, len(on.ranked))]), q.answeredBy(on.ranked[:min(5, len(on.ranked))]),
+			q.answeredBy(on.picked), len(on.picked) == 0, q.answeredIn(summary), q.answeredIn(on.quoted),
+			len(off.picked) == 0, off.quoted == "",
+		} {
+			if hit {
+				counts[i]++
+			}
 		}
 	}
-	for _, q := range s.questions {
-		rankings := evidence.Rank([]string{q.Question}, s.passages)
-		ranked := rankings[0].Passages
-		picked, _ := evidence.Pick(rankings, qaRoom)
-		count(&first, q.answeredBy(ranked[:min(1, len(ranked))]))
-		count(&five, q.answeredBy(ranked[:min(5, len(ranked))]))
-		count(&inEvidence, q.answeredBy(picked))
-		count(&nothing, len(picked) == 0)
-
-		others := slices.DeleteFunc(slices.Clone(s.passages), func(p evidence.Passage) bool { return slices.Contains(q.Articles, p.Source.URL) })
-		count(&offTopic, len(evidence.Rank([]string{q.Question}, others)[0].Passages) == 0)
+	fmt.Printf("%-10s %9d %8d", s.name, len(s.questions), len(s.passages))
+	for _, count := range counts {
+		fmt.Printf(" %12.1f%%", 100*float64(count)/float64(len(s.questions)))
 	}
-	percent := func(n int) float64 { return 100 * float64(n) / float64(len(s.questions)) }
-	fmt.Printf("%-10s %9d %8d %6.1f%% %6.1f%% %11.1f%% %13.1f%% %9.1f%%\n", s.name, len(s.questions), len(s.passages),
-		percent(first), percent(five), percent(inEvidence), percent(nothing), percent(offTopic))
+	fmt.Println()
+	return nil
 }
+
+// qaAttempt is one question's way from ranking to a brief.
+type qaAttempt struct {
+	ranked, picked []evidence.Passage
+	quoted         string // the brief before its open questions; empty if there is none
+}
+
+func askExtractive(ctx context.Context, topic string, passages []evidence.Passage) (qaAttempt, error) {
+	rankings := evidence.Rank([]string{topic}, passages)
+	picked, _ := evidence.Pick(rankings, qaRoom)
+	prompt := agent.Message{Role: agent.User, Passages: new(evidence.Set).Add(picked...)}
+	reply, err := model.Extractive{}.Complete(ctx, agent.Request{Purpose: agent.WriteBrief, Question: topic, Messages: []agent.Message{prompt}}, nil)
+	attempt := qaAttempt{ranked: rankings[0].Passages, picked: picked}
+	if quoted, _, written := strings.Cut(reply.Message.Text, "## Open questions"); written {
+		attempt.quoted = qaLabel.ReplaceAllString(quoted, "")
+	}
+	return attempt, err
+}
+
+// qaLabel keeps the digits of a label from passing for an answer.
+var qaLabel = regexp.MustCompile(`\[S[\d.]+\]`)
 
 // reportComparisons asks to compare five articles by their titles, among the
 // whole set, and counts how often the evidence has a passage of each.

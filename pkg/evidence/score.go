@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"slices"
+	"unicode/utf8"
 
 	"opco/pkg/text"
 )
@@ -27,6 +28,9 @@ const (
 	sourceWeight   = 0.5
 	sentenceWeight = 0.5
 	phraseWeight   = 0.2
+	// openingWeight and headingWeight multiply instead: see favourPlaces.
+	openingWeight = 1.0
+	headingWeight = 0.6
 	// rereadDepth is how many of the best passages are read sentence by sentence.
 	rereadDepth = 40
 	// minRelativeScore drops the tail that shares only a stray word.
@@ -91,6 +95,7 @@ func (p *pool) search(keywords, thing []text.Keyword) []int {
 			}
 		}
 	}
+	p.favourPlaces(keywords, scores)
 	best, needed := 0.0, minCoverage
 	if len(thing) > 0 {
 		needed = 0 // that its source names the thing is proof enough
@@ -115,15 +120,57 @@ func (p *pool) search(keywords, thing []text.Keyword) []int {
 	return slices.DeleteFunc(order, func(at int) bool { return scores[at] < floor })
 }
 
+// favourPlaces lifts a section whose heading says nothing but what the query
+// asks, and the start of a source whose title has the whole query: that is
+// where it says what the thing is, often without naming it again.
+func (p *pool) favourPlaces(keywords []text.Keyword, scores []float64) {
+	asked := map[string]bool{}
+	for _, keyword := range keywords {
+		asked[keyword.Term] = keyword.Kind != text.Framing
+	}
+	heading, share := "", 0.0
+	for at, passage := range p.passages {
+		if scores[at] == 0 {
+			continue
+		}
+		if passage.Heading != heading && passage.Heading != passage.Source.Title {
+			terms := text.Terms(passage.Heading)
+			all := len(terms)
+			heading, share = passage.Heading, float64(all-len(slices.DeleteFunc(terms, func(term string) bool { return asked[term] })))/float64(max(all, 1))
+		}
+		if passage.Heading == heading {
+			scores[at] *= 1 + headingWeight*share*share
+		}
+		if passage.Opens() {
+			title := text.Terms(passage.Source.Title)
+			if !slices.ContainsFunc(keywords, func(k text.Keyword) bool { return asked[k.Term] && !slices.Contains(title, k.Term) }) {
+				scores[at] *= 1 + openingWeight
+			}
+		}
+	}
+}
+
+// Opens reports whether p is prose at the very start of its source.
+func (p Passage) Opens() bool {
+	const openingBytes = 400
+	return p.Start < openingBytes && p.Form == Prose
+}
+
 // keepThoseOn clears the score of passages whose source does not name the
 // thing, and halves it where the passage does not name it itself.
 func (p *pool) keepThoseOn(thing []text.Keyword, scores []float64) {
 	// "Globex Corporation" is named by "Globex", and "New York" only by both words.
 	telling := slices.MaxFunc(thing, func(a, b text.Keyword) int { return int(a.Kind - b.Kind) }).Kind
+	thing = slices.DeleteFunc(slices.Clone(thing), func(k text.Keyword) bool { return k.Kind != telling })
+	// Nigeria is like Niger, and is not it. Other scripts inflect their names too freely to insist.
+	if slices.ContainsFunc(thing, func(k text.Keyword) bool { return k.Term[0] < utf8.RuneSelf && p.match(k).Forms[k.Term] == 0 }) {
+		clear(scores)
+		return
+	}
 	names := make([]bool, len(scores))
 	named := make([]bool, p.sources)
 	for at := range scores {
-		names[at] = !slices.ContainsFunc(thing, func(k text.Keyword) bool { return k.Kind == telling && p.match(k).Counts[at] < 0.5 })
+		names[at] = !slices.ContainsFunc(thing, func(k text.Keyword) bool { return p.match(k).Counts[at] < 0.5 })
 		named[p.sourceOf[at]] = named[p.sourceOf[at]] || names[at]
 	}
 	for at := range scores {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"opco/pkg/evidence"
 	"opco/pkg/report"
@@ -13,7 +14,7 @@ import (
 // brief lays the picks out: the best for each part as the summary, the rest as findings.
 func (e *excerpts) brief(question string) string {
 	lead := len(e.parts) - len(e.unanswered())
-	if lead == 1 && len(e.picks) > 3 {
+	if lead == 1 && len(e.picks) > 3 && e.picks[1].score >= 0.88*e.picks[0].score {
 		lead = 2
 	}
 	var out strings.Builder
@@ -68,6 +69,9 @@ func (e *excerpts) groups(picks []pick) []findingGroup {
 		heading := placeOf(p.first().passage, severalSources)
 		if e.parts[p.part].Thing {
 			heading = e.parts[p.part].Name
+			if first, _, _ := strings.Cut(heading, " "); text.Common(first) && heading[0] < utf8.RuneSelf {
+				heading = strings.ToUpper(heading[:1]) + heading[1:]
+			}
 		}
 		at := slices.IndexFunc(groups, func(g findingGroup) bool { return g.heading == heading })
 		if at < 0 {
@@ -89,7 +93,7 @@ func placeOf(passage evidence.Passage, withSource bool) string {
 	title, heading := text.Line(passage.Source.Title, 70), text.Line(passage.Heading, 70)
 	choices := []string{heading, title}
 	if withSource && heading != "" && heading != title {
-		choices = []string{title + ": " + heading, title, passage.Source.Site() + ": " + heading}
+		choices[0] += " (" + passage.Source.Site() + ")"
 	}
 	for _, choice := range choices {
 		if parsed, err := report.Parse("## Key findings\n\n### " + report.Escape(choice)); choice != "" && err == nil && len(parsed.Claims) == 0 {
@@ -114,7 +118,7 @@ func (e *excerpts) openQuestions(question string) []string {
 		open = append(open, "Nothing was found to quote on “"+report.Escape(part.Name)+"”.")
 	}
 	if unmet := e.unmetWords(question); len(unmet) > 0 && len(open) == 0 {
-		open = append(open, "Nothing was found to quote on “"+report.Escape(strings.Join(unmet, "” or “"))+"”. Do the sources use other words for that?")
+		open = append(open, "Do these quotations cover “"+report.Escape(strings.Join(unmet, "” and “"))+"” without using that wording?")
 	}
 	if e.sources() == 1 {
 		open = append(open, "Would a second source agree with the only one quoted here?")

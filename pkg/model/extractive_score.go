@@ -3,11 +3,7 @@ package model
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
-	"strings"
-	"sync"
-	"unicode"
 
 	"opco/pkg/evidence"
 	"opco/pkg/text"
@@ -34,6 +30,8 @@ const (
 const (
 	// answerCoverage is what the best sentence must reach, or there is no answer.
 	answerCoverage = 0.5
+	// leastCoverage is what any other must reach.
+	leastCoverage = 0.35
 	// nearBest is the share of the best score that other sentences must reach.
 	nearBest = 0.68
 )
@@ -50,7 +48,10 @@ func newSentenceRanker(passages []evidence.Passage) *sentenceRanker {
 	n := len(r.sentences)
 	docs := make([]string, 3*n)
 	for i, s := range r.sentences {
-		docs[i], docs[n+i], docs[2*n+i] = s.text, s.passage.Heading, s.passage.Source.Title
+		docs[i], docs[2*n+i] = s.text, s.passage.Source.Title
+		if s.passage.Heading != s.passage.Source.Title {
+			docs[n+i] = s.passage.Heading
+		}
 	}
 	r.index = text.NewIndex(docs)
 	return r
@@ -61,7 +62,9 @@ type askedWord struct {
 	text.Keyword
 	weight float64
 	forms  map[string]float32
+	// worth and titled are by the sentence's position.
 	worth  []float64
+	titled []bool
 }
 
 func (r *sentenceRanker) weigh(keyword text.Keyword) askedWord {
@@ -71,17 +74,23 @@ func (r *sentenceRanker) weigh(keyword text.Keyword) askedWord {
 	inPassages, holders := map[string]float64{}, 0.0
 	for i, s := range r.sentences {
 		inPassages[s.passage.Label] = max(inPassages[s.passage.Label], has(i))
-		holders += has(i)
+		holders += max(has(i), has(2*n+i))
 	}
-	word := askedWord{Keyword: keyword, weight: keyword.Weight(), forms: match.Forms, worth: make([]float64, n)}
-	if holders > 0 {
+	word := askedWord{Keyword: keyword, weight: keyword.Weight(), forms: match.Forms, worth: make([]float64, n), titled: make([]bool, n)}
+	if keyword.Kind == text.Framing {
+		word.weight /= 10
+	} else if holders > 0 {
 		// The evidence was chosen for these words, so their frequency in it is given little say.
 		word.weight *= 0.6 + 0.25*math.Log(float64(n)/holders)
 	} else if keyword.Kind == text.Pair {
 		word.weight /= 2
 	}
 	for i, s := range r.sentences {
+		word.titled[i] = has(2*n+i) > 0
 		word.worth[i] = max(has(i), inHeading*has(n+i), inTitle*has(2*n+i), inPassage*inPassages[s.passage.Label])
+		if s.isTagline() {
+			word.worth[i] = max(word.worth[i], has(2*n+i))
+		}
 		if s.previous != nil {
 			word.worth[i] = max(word.worth[i], inPrevious*has(s.previous.position))
 		}
@@ -89,51 +98,102 @@ func (r *sentenceRanker) weigh(keyword text.Keyword) askedWord {
 	return word
 }
 
-// rank returns the quotations for one part of a question, best first.
-func (r *sentenceRanker) rank(part text.Facet) []quote {
-	var words []askedWord
-	for _, keyword := range text.Keywords(part.Query) {
-		words = append(words, r.weigh(keyword))
-	}
-	own := text.Keywords(part.Name)
-	ranked := evidence.Rank([]string{part.Query}, r.passages)[0].Passages
-	standing := map[string]float64{}
-	for place, passage := range ranked {
-		standing[passage.Label] = 1 / math.Sqrt(float64(1+place))
-	}
-	wanted := answerKindOf(part.Query)
+// inquiry is one part of a question, weighed against the evidence.
+type inquiry struct {
+	words []askedWord
+	// siblings are the words of the question's other parts.
+	siblings []askedWord
+	// own are the keywords of the part's name, if the question has several parts.
+	own     []text.Keyword
+	phrases []string
+	kind    answerKind
+	// standing is 1 for the best passage, and falls with the rank.
+	standing map[string]float64
+}
 
-	var quotes []quote
-	for _, s := range r.sentences {
-		if s.shape == unquotable || len(own) > 0 && !mentions(s, own, words) {
-			continue
-		}
-		q := quote{coverage: coverage(s, words)}
-		if q.sentences = s.withContext(); q.sentences == nil || q.coverage == 0 {
-			continue
-		}
-		q.score = (q.coverage + 0.2*standing[s.passage.Label] + 0.2*phrasing(s, words) + 0.2*wanted.fit(s, words)) * readability(q)
-		quotes = append(quotes, q)
+func (r *sentenceRanker) inquire(part text.Facet, question string) inquiry {
+	in := inquiry{own: text.Keywords(part.Name), phrases: phrasesOf(part.Query), kind: answerKindOf(part.Query), standing: map[string]float64{}}
+	for _, keyword := range text.Keywords(part.Query) {
+		in.words = append(in.words, r.weigh(keyword))
 	}
-	slices.SortStableFunc(quotes, func(a, b quote) int { return cmp.Compare(b.score, a.score) })
-	answers := func(q quote) bool { return q.coverage >= answerCoverage }
-	if !part.Thing && (len(ranked) == 0 || !slices.ContainsFunc(quotes, answers)) || len(quotes) == 0 {
+	for _, keyword := range text.Keywords(question) {
+		if keyword.Kind != text.Framing && !asked(in.words, keyword.Term) {
+			in.siblings = append(in.siblings, r.weigh(keyword))
+		}
+	}
+	for place, passage := range evidence.Rank([]string{part.Query}, r.passages)[0].Passages {
+		in.standing[passage.Label] = 1 / math.Sqrt(float64(1+place))
+	}
+	return in
+}
+
+// rank returns the quotations for one part of a question, best first.
+func (r *sentenceRanker) rank(part text.Facet, question string) []quote {
+	in := r.inquire(part, question)
+	var quotes []quote
+	var coverages []float64
+	for _, s := range r.sentences {
+		q := quote{coverage: coverage(s, in.words)}
+		if s.shape == unquotable || s.shape == pointer || q.coverage < leastCoverage || !in.namedBy(s) || !in.addressedBy(s, part.Thing) {
+			continue
+		}
+		if q.sentences = s.withContext(); q.sentences != nil {
+			q.score = readability(q) * (q.coverage + 0.2*in.standing[s.passage.Label] + 0.3*in.phrasing(s) +
+				0.15*focus(s, in.words) + 0.25*in.kind.fit(s, in.words) + 0.1*coverage(s, in.siblings))
+			quotes, coverages = append(quotes, q), append(coverages, q.coverage)
+		}
+	}
+	if len(quotes) == 0 || len(in.standing) == 0 || slices.Max(coverages) < answerCoverage {
 		return nil
 	}
-	best := quotes[0]
+	slices.SortStableFunc(quotes, func(a, b quote) int { return cmp.Compare(b.score, a.score) })
+	slices.Sort(coverages)
+	// Where several sentences hold the whole question, those that hold a part are not needed.
+	best, enough := quotes[0], 0.88*coverages[max(0, len(coverages)-4)]
 	return slices.DeleteFunc(quotes, func(q quote) bool {
-		return q.score < nearBest*best.score || q.main().shape < best.main().shape && q.main().passage.Form != evidence.Table
+		fragment := q.main().shape < best.main().shape && q.main().passage.Form != evidence.Table
+		return q.score < best.score && (q.score < nearBest*best.score || q.coverage < enough || fragment)
 	})
 }
 
-// mentions reports whether a sentence, its heading or its title names a part
-// of the question by the most telling of that part's own words.
-func mentions(s *sourceSentence, own []text.Keyword, words []askedWord) bool {
-	telling := slices.MaxFunc(own, func(a, b text.Keyword) int { return int(a.Kind - b.Kind) }).Kind
-	return slices.ContainsFunc(words, func(word askedWord) bool {
-		named := slices.ContainsFunc(own, func(k text.Keyword) bool { return k.Kind == telling && k.Term == word.Term })
-		return named && (word.worth[s.position] >= inTitle || word.worth[s.position] >= inPrevious && s.leansBack())
+// namedBy reports whether a sentence, its heading or its title names this
+// part of the question, by the most telling of the part's own words.
+func (in inquiry) namedBy(s *sourceSentence) bool {
+	if len(in.own) == 0 {
+		return true
+	}
+	telling := slices.MaxFunc(in.own, func(a, b text.Keyword) int { return int(a.Kind - b.Kind) }).Kind
+	return slices.ContainsFunc(in.words, func(word askedWord) bool {
+		return word.Kind >= telling && in.owns(word) && (word.worth[s.position] >= inTitle || word.saidIn(s))
 	})
+}
+
+func (in inquiry) owns(word askedWord) bool {
+	return slices.ContainsFunc(in.own, func(k text.Keyword) bool { return k.Term == word.Term })
+}
+
+// addressedBy reports whether a sentence speaks of what is asked about its
+// subject. Any sentence under the title "Black Death" has those two words, so
+// it must have another, such as "spread", if the question has one.
+func (in inquiry) addressedBy(s *sourceSentence, thing bool) bool {
+	aspects, subjectSaid := 0, false
+	for _, word := range in.words {
+		switch {
+		case word.Kind == text.Framing:
+		case word.titled[s.position] || thing && in.owns(word):
+			subjectSaid = subjectSaid || word.saidIn(s)
+		case word.saidIn(s):
+			return true
+		default:
+			aspects++
+		}
+	}
+	return aspects == 0 && subjectSaid
+}
+
+// saidIn reports whether the word is in s, its own heading, or a sentence that it leans on.
+func (word askedWord) saidIn(s *sourceSentence) bool {
+	return word.worth[s.position] > inTitle || s.previous != nil && word.worth[s.previous.position] > inHeading && s.leansBack()
 }
 
 func coverage(s *sourceSentence, words []askedWord) float64 {
@@ -142,95 +202,5 @@ func coverage(s *sourceSentence, words []askedWord) float64 {
 		held += word.weight * word.worth[s.position]
 		total += word.weight
 	}
-	return held / total
-}
-
-// phrasing is the share of the question's neighbouring words that are
-// neighbours in the sentence too: "closed channel", not "channel ... closed".
-func phrasing(s *sourceSentence, words []askedWord) float64 {
-	var pairs, kept float64
-	for i := 1; i < len(words); i++ {
-		if words[i-1].Kind == text.Framing || words[i].Kind == text.Framing {
-			continue
-		}
-		pairs++
-		for at := 1; at < len(s.terms); at++ {
-			if words[i-1].forms[s.terms[at-1]] > 0 && words[i].forms[s.terms[at]] > 0 {
-				kept++
-				break
-			}
-		}
-	}
-	return kept / max(pairs, 1)
-}
-
-// readability marks down what is hard to take in, or says little.
-func readability(q quote) float64 {
-	s, factor := q.main(), 1-0.05*float64(len(q.sentences)-1)
-	switch {
-	case s.words < 7:
-		factor *= 0.85
-	case s.words > 45:
-		factor *= 1 - float64(s.words-45)/300
-	}
-	if s.shape == entry {
-		factor *= 0.7
-	}
-	if strings.Contains(s.text, "://") {
-		factor *= 0.85
-	}
-	return factor
-}
-
-// answerKind is what a question's own wording says of its answer.
-type answerKind int
-
-const (
-	anyAnswer answerKind = iota
-	figure
-	reason
-	definition
-)
-
-var answerCues = sync.OnceValue(func() (cues struct{ figure, reason, because, defines *regexp.Regexp }) {
-	cues.figure = regexp.MustCompile(`^(?:when|wann|quand|cuando)\b|\bhow (?:many|much|long|old|big|large|far|often)\b|\b(?:what|which) (?:year|date|percent)|\bwie ?viel|когда|сколько|متي|多少|哪一?年|时候`)
-	cues.reason = regexp.MustCompile(`\b(?:why|warum|pourquoi)\b|почему|لماذا|为什么`)
-	cues.because = regexp.MustCompile(`\b(?:because|due to|so that|in order to|reason|caused?|since|weil|wegen|parce)\b|потому|из-за|بسبب|因为|由于`)
-	cues.defines = regexp.MustCompile(`^(?:\S+ ){1,6}?(?:\([^)]*\) )?(?:(?:is|are|was|were|ist|sind|est) (?:an?|the|eine?|une?)|means|refers to|provides|specifies|implements|-) |^[^,]{1,30}是`)
-	return cues
-})
-
-// broadQuestion is the most keywords that a question asking "what is it?" has.
-const broadQuestion = 3
-
-func answerKindOf(question string) answerKind {
-	switch folded := text.Fold(question); {
-	case answerCues().figure.MatchString(folded):
-		return figure
-	case answerCues().reason.MatchString(folded):
-		return reason
-	case len(slices.DeleteFunc(text.Keywords(question), func(k text.Keyword) bool { return k.Kind == text.Framing })) <= broadQuestion:
-		return definition
-	}
-	return anyAnswer
-}
-
-// fit is 1 for a sentence of the wanted kind.
-func (kind answerKind) fit(s *sourceSentence, words []askedWord) float64 {
-	asked := func(term string) bool {
-		return slices.ContainsFunc(words, func(word askedWord) bool { return word.forms[term] > 0 })
-	}
-	fits := false
-	switch kind {
-	case figure:
-		fits = slices.ContainsFunc(s.terms, func(term string) bool { return strings.ContainsFunc(term, unicode.IsDigit) && !asked(term) })
-	case reason:
-		fits = answerCues().because.MatchString(text.Fold(s.text))
-	case definition:
-		fits = asked(s.terms[0]) && answerCues().defines.MatchString(text.Fold(s.text))
-	}
-	if fits {
-		return 1
-	}
-	return 0
+	return held / max(total, math.SmallestNonzeroFloat64)
 }

@@ -24,7 +24,8 @@ type sourceSentence struct {
 	position int
 	// previous is the sentence just before it in the same paragraph, if that was read.
 	previous *sourceSentence
-	opens    bool // its paragraph
+	opens    bool  // its paragraph
+	leans    *bool // nil until leansBack has been asked
 }
 
 // shape says whether a sentence can be quoted.
@@ -33,6 +34,7 @@ type shape int
 const (
 	unquotable shape = iota
 	entry            // a table row, or a bullet with no full stop: better than nothing
+	pointer          // sends the reader elsewhere, so is quoted only as another's context
 	whole
 )
 
@@ -76,6 +78,12 @@ func adjoins(a, b evidence.Passage) bool {
 	return a.SourceLabel() == b.SourceLabel() && a.Form == evidence.Prose && b.Form == evidence.Prose && b.Start-a.End <= 1
 }
 
+// isTagline reports whether s opens its source by saying what the title
+// names, without naming it: "A Markdown parser written in Go."
+func (s *sourceSentence) isTagline() bool {
+	return s.passage.Opens() && s.opens && s.words < 15 && (strings.HasPrefix(s.text, "A ") || strings.HasPrefix(s.text, "An "))
+}
+
 // countWords counts as a word processor would, and takes two characters of a
 // script without spaces for a word.
 func countWords(s string) int {
@@ -88,7 +96,7 @@ func countWords(s string) int {
 
 const (
 	fewestWords = 4
-	mostWords   = 110
+	mostWords   = 150
 )
 
 func shapeOf(s *sourceSentence) shape {
@@ -98,12 +106,14 @@ func shapeOf(s *sourceSentence) shape {
 		return unquotable
 	case s.passage.Form == evidence.Table:
 		return entry
-	case s.words < fewestWords, looksLikeMarkup(s.text), pointsAway().MatchString(s.text):
+	case s.words < fewestWords, looksLikeMarkup(s.text), s.words < 10 && inTitleCase(s.text):
 		return unquotable
 	case !text.Finished(s.text), startsMidSentence(s):
 		return entry
 	case !balanced(s.text):
 		return unquotable
+	case pointsAway().MatchString(s.text):
+		return pointer
 	}
 	return whole
 }
@@ -120,6 +130,15 @@ func looksLikeMarkup(s string) bool {
 		strings.Contains(s, "----") || strings.Contains(s, "====") || strings.HasPrefix(s, "//") || strings.HasPrefix(s, "$ ")
 }
 
+// inTitleCase spots a heading that runs into its paragraph: "3. Grant of License."
+func inTitleCase(s string) bool {
+	return strings.ContainsFunc(s, unicode.IsUpper) && !slices.ContainsFunc(text.Words(s), func(span text.Span) bool {
+		word := s[span.Start:span.End]
+		first, _ := utf8.DecodeRuneInString(word)
+		return unicode.IsLetter(first) && !unicode.IsUpper(first) && !slices.Contains([]string{"of", "and", "or", "the", "to", "for", "in", "on", "with"}, word)
+	})
+}
+
 // startsMidSentence tells "is then sent." from a name such as "gRPC" or "curl".
 func startsMidSentence(s *sourceSentence) bool {
 	first, _ := utf8.DecodeRuneInString(s.text)
@@ -133,64 +152,14 @@ func startsMidSentence(s *sourceSentence) bool {
 // balanced reports whether a sentence closes what it opens, and so is not the
 // half of a longer aside or quotation.
 func balanced(s string) bool {
-	return strings.Count(s, "(") <= strings.Count(s, ")") && (strings.Contains(s, "(") || !strings.HasSuffix(s, ")")) &&
+	return strings.Count(s, "(") == strings.Count(s, ")") &&
 		strings.Count(s, `"`)%2 == 0 && (strings.Count(s, "“")+strings.Count(s, "”")+strings.Count(s, "„"))%2 == 0
 }
 
 // pointsAway matches a sentence that only sends the reader elsewhere.
 var pointsAway = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^\(?(?:(?:please |also )?(?:see|click|refer to|check out|visit|read more|subscribe|sign up)\b|for (?:more|further|full|details)\b|here(?: is| are|'s)\b|copyright\b|©)` +
-		`|\b(?:as follows|(?:shown|described|listed|explained|discussed|given) (?:below|above|here)|like (?:this|so))\.$` +
+	return regexp.MustCompile(`(?i)^\(?(?:(?:please |also )?(?:see|click|refer to|check out|visit|read more|subscribe|sign up)\b|for (?:\w+ )?(?:more|further|details|information)\b|here(?: is| are|'s)\b|copyright\b|©)` +
+		`|\bcan be found (?:in|at|on|here)\b|\b(?:preceding|previous|next|following|this) (?:section|chapter)\b` +
+		`|\b(?:as follows|the following \w+|(?:shown|described|listed|explained|discussed|given) (?:below|above|here)|like (?:this|so))\.$` +
 		`|\b(?:(?:the following|the above|this|these) (?:example|program|code|snippet|table|figure|listing|command|step)s?|(?:example|program|code|table|figure)s? (?:above|below))\b`)
 })
-
-// leansBack reports whether a sentence needs the one before it.
-func (s *sourceSentence) leansBack() bool {
-	opening := text.Fold(s.text)
-	if standsAlone().MatchString(opening) {
-		return false
-	}
-	return backReference().MatchString(opening)
-}
-
-var (
-	standsAlone = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:this (?:document|paper|report|study|article|package|library|module|project|repository|specification|guide|manual|year)\b` +
-			`|it is (?:\w+ ){1,3}(?:to|that|if|for)\b|it's (?:\w+ ){1,2}(?:to|that)\b|es (?:gibt|gab)\b)`)
-	})
-	backReference = sync.OnceValue(func() *regexp.Regexp {
-		const pronoun = `this|these|those|that|it|its|they|their|them|he|his|she|her|such`
-		return regexp.MustCompile(`^\W*(?:(?:` + pronoun + `|both|neither|either|another|others?|the (?:other|rest|same|second|third|result|reason)|` +
-			`however|but|and|or|so|yet|also|then|thus|hence|therefore|otherwise|instead|rather|still|nevertheless|nonetheless|moreover|furthermore|` +
-			`additionally|besides|similarly|likewise|conversely|consequently|accordingly|alternatively|meanwhile|finally|afterwards?|later|next|again|here|indeed|` +
-			`in (?:addition|contrast|particular|fact|turn|other words|short),|by contrast|on the (?:other hand|contrary)|as a (?:result|consequence),|for (?:example|instance)|` +
-			`doing so|to do so|if (?:so|not),|first,|second,|third,|specifically|each of|one of (?:them|these|those)|` +
-			`dies\w*|er|sie|es|ihr\w*|sein\w*|dabei|dadurch|daher|damit|danach|dann|dazu|deshalb|dort|jedoch|aber|auch|ausserdem|zudem|allerdings|` +
-			`il|elle|ils|elles|ce|cela|cette|ces|cependant|mais|esto|este|esta|estos|pero|sin embargo|ademas)\b` +
-			// A pronoun or a connective early in the sentence, before any noun that it could stand for.
-			`|(?:\w+ ){1,2}(?:this|these|those|such|he|she|they|his|her|their|its|dies\w*)\b` +
-			`|(?:if|when|once|because|since|as|although|while|after|before|note that) it\b` +
-			`|(?:in|on|by|after|during|at|from|since|today|now)\b[^,]{0,30}, (?:` + pronoun + `)\b)` +
-			`|, however,|\bthe (?:former|latter)\b|\b(?:in|for) (?:this|that|either|both|these) (?:cases?|reason|way)\b` +
-			`|^(?:эт[аоиу]\S*|он|она|оно|они|его|ее|их|однако|но|также|поэтому|затем|кроме того|при этом|таким образом|тем не менее|например|` +
-			`و?(?:هذا|هذه|هو|هي|ذلك|تلك|لكن|لذلك|مع ذلك|كما))[ ,،]` +
-			`|^(?:这|這|那|它|他|她|其|该|此|但|然而|因此|所以|而|同时|另外|例如|相反|これ|それ|この|その|しかし|また|그|이는|하지만|또한)`)
-	})
-)
-
-// mostLeanedOn is how many earlier sentences a quotation may bring with it.
-const mostLeanedOn = 3
-
-// withContext returns the sentence after those that it leans on, or nil if
-// it cannot be made to read alone.
-func (s *sourceSentence) withContext() []*sourceSentence {
-	run := []*sourceSentence{s}
-	for run[0].leansBack() {
-		previous := run[0].previous
-		if previous == nil || previous.shape != whole || len(run) > mostLeanedOn {
-			return nil
-		}
-		run = slices.Insert(run, 0, previous)
-	}
-	return run
-}

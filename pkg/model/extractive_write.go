@@ -12,7 +12,7 @@ import (
 
 // The lengths, in words, where the request names none.
 const (
-	extractiveBriefWords  = 400
+	extractiveBriefWords  = 300
 	extractiveAnswerWords = 90
 )
 
@@ -34,6 +34,7 @@ type excerpts struct {
 type pick struct {
 	sentences []*sourceSentence
 	part      int
+	score     float64
 }
 
 func (t extractiveTurn) write(request agent.Request) string {
@@ -67,14 +68,7 @@ const mostPicks = 40
 
 // choose lets the parts of the question take turns, each with its best quotation.
 func (e *excerpts) choose(ranker *sentenceRanker, question string) {
-	lists := make([][]quote, len(e.parts))
-	for i, part := range e.parts {
-		lists[i] = ranker.rank(part)
-	}
-	if len(e.parts) > 1 && !slices.ContainsFunc(lists, func(list []quote) bool { return len(list) > 0 }) {
-		e.parts = []text.Facet{{Query: question}}
-		lists = [][]quote{ranker.rank(e.parts[0])}
-	}
+	lists := e.rankParts(ranker, question)
 	for round, more := 0, true; more && len(e.picks) < mostPicks; round++ {
 		more = false
 		for part := range lists {
@@ -82,7 +76,7 @@ func (e *excerpts) choose(ranker *sentenceRanker, question string) {
 				next := lists[part][0]
 				lists[part], more = lists[part][1:], true
 				// Each part is answered, even if that takes more than the room.
-				if e.add(next.sentences, part, round == 0) {
+				if e.add(pick{next.sentences, part, next.score}, round == 0) {
 					break
 				}
 			}
@@ -91,16 +85,37 @@ func (e *excerpts) choose(ranker *sentenceRanker, question string) {
 	e.addSequels(ranker.sentences)
 }
 
+// rankParts returns the quotations for each part. If no part has any, it asks
+// less: for the things compared, whatever is said of them; else the question whole.
+func (e *excerpts) rankParts(ranker *sentenceRanker, question string) [][]quote {
+	lists := make([][]quote, len(e.parts))
+	for i, part := range e.parts {
+		lists[i] = ranker.rank(part, question)
+	}
+	switch {
+	case len(e.parts) == 1 || slices.ContainsFunc(lists, func(list []quote) bool { return len(list) > 0 }):
+	case e.parts[0].Thing:
+		for i, part := range e.parts {
+			part.Query = part.Name
+			lists[i] = ranker.rank(part, question)
+		}
+	default:
+		e.parts = []text.Facet{{Query: question}}
+		return e.rankParts(ranker, question)
+	}
+	return lists
+}
+
 // fewPicks is the number below which a reply is filled out from the best paragraphs.
-const fewPicks = 6
+const fewPicks = 5
 
 // addSequels adds the sentences that follow the best ones, which often give
 // the answer to what those only name.
 func (e *excerpts) addSequels(sentences []*sourceSentence) {
-	for i := 0; i < len(e.picks) && len(e.picks) < fewPicks; i++ {
+	for i := 0; i < min(len(e.picks), 2) && len(e.picks) < fewPicks; i++ {
 		last := e.picks[i].sentences[len(e.picks[i].sentences)-1]
 		if at := last.position + 1; at < len(sentences) && sentences[at].previous == last && !sentences[at].opens && sentences[at].shape == whole {
-			e.add(sentences[at].withContext(), e.picks[i].part, false)
+			e.add(pick{sentences: sentences[at].withContext(), part: e.picks[i].part}, false)
 		}
 	}
 }
@@ -109,13 +124,14 @@ func (e *excerpts) addSequels(sentences []*sourceSentence) {
 func (e *excerpts) chooseOpenings(sentences []*sourceSentence) {
 	for _, s := range sentences {
 		if s.opens && s.shape == whole && len(e.picks) < mostPicks {
-			e.add(s.withContext(), 0, len(e.picks) == 0)
+			e.add(pick{sentences: s.withContext()}, len(e.picks) == 0)
 		}
 	}
 }
 
 // add takes a sentence with its context, unless it is too long or said already.
-func (e *excerpts) add(sentences []*sourceSentence, part int, needed bool) bool {
+func (e *excerpts) add(p pick, needed bool) bool {
+	sentences := p.sentences
 	if len(sentences) == 0 {
 		return false
 	}
@@ -142,7 +158,7 @@ func (e *excerpts) add(sentences []*sourceSentence, part int, needed bool) bool 
 			return true
 		}
 	}
-	e.picks = append(e.picks, pick{fresh, part})
+	e.picks = append(e.picks, pick{fresh, p.part, p.score})
 	return true
 }
 

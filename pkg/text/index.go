@@ -99,7 +99,8 @@ func (x *Index) Match(keyword Keyword) Match {
 			worth = 0.7
 		}
 		for _, entry := range x.entries {
-			if entry.term != keyword.Term && alike(keyword.Term, entry.term, !known) {
+			if entry.term != keyword.Term && alike(keyword.Term, entry.term, !known) &&
+				(keyword.Kind != Name || !commonStems()[entry.term]) { // "Globex" is no form of "global"
 				count(entry, worth)
 			}
 		}

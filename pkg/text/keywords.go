@@ -22,7 +22,7 @@ const (
 	Pair                 // two characters, which may belong to different words
 	Everyday             // see Common
 	Rare                 // any other word, or a figure
-	Name                 // a rare word with a capital
+	Name                 // marked by a capital
 )
 
 // Weight is the keyword's part in deciding whether a text is on the subject.
@@ -34,32 +34,41 @@ func (k Keyword) Weight() float64 {
 func Keywords(query string) []Keyword {
 	const most = 200 // a pasted page is searched by its beginning
 	var keywords []Keyword
-	first := true
-	scan(query, func(word string) {
-		term := cachedTerm(word)
-		if term != "" && len(keywords) < most && !slices.ContainsFunc(keywords, func(k Keyword) bool { return k.Term == term }) {
-			keywords = append(keywords, Keyword{term, kindOf(word, term, first)})
+	eachKeyword(query, func(_ string, keyword Keyword) {
+		if len(keywords) < most && !slices.ContainsFunc(keywords, func(k Keyword) bool { return k.Term == keyword.Term }) {
+			keywords = append(keywords, keyword)
 		}
-		first = false
 	})
 	return keywords
 }
 
-func kindOf(word, term string, first bool) Kind {
-	switch {
-	case framing()[term]:
-		return Framing
-	case isPaired(firstRune(word)):
-		return Pair
-	case Common(Fold(word)):
-		return Everyday
-	case first && !isASCII(word), strings.ContainsFunc(word, unicode.IsDigit):
-		// A capital says little at the start, in a language whose everyday words are unknown.
-		return Rare
-	case strings.ContainsFunc(word, unicode.IsUpper):
-		return Name
+// eachKeyword yields the words of a query that are terms, with their kinds.
+func eachKeyword(query string, yield func(word string, keyword Keyword)) {
+	var words []string
+	scan(query, func(word string) { words = append(words, word) })
+	titleCase := !slices.ContainsFunc(words, func(word string) bool { return len(word) > 2 && unicode.IsLower(firstRune(word)) })
+	asksHow := slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, "how") })
+	for i, word := range words {
+		term := cachedTerm(word)
+		capital := strings.ContainsFunc(word, unicode.IsUpper) && !strings.ContainsFunc(word, unicode.IsDigit)
+		kind := Rare
+		switch {
+		case term == "":
+			continue
+		case framing()[term], asksHow && (term == "work" || term == "handl"):
+			kind = Framing
+		case isPaired(firstRune(word)):
+			kind = Pair
+		case capital && i > 0 && !titleCase: // "Shell" and "Black Death" too
+			kind = Name
+		case Common(Fold(word)):
+			kind = Everyday
+		case capital && (i > 0 || isASCII(word)):
+			// A first capital says little in a language whose everyday words are unknown.
+			kind = Name
+		}
+		yield(word, Keyword{term, kind})
 	}
-	return Rare
 }
 
 // framing holds the words that ask for something without saying what: an
@@ -68,7 +77,7 @@ var framing = wordSet(`
 	explain describe tell summarize summarise summary overview outline introduction brief briefly please
 	compare comparison contrast versus difference differ happen many kind sort latest recent main know
 	mean exactly actually really pros cons advantage disadvantage drawback tradeoff detail info information
-	example thing way get give want need say use work best good like one anything something everything
+	example thing way get give want need say use best good like one anything something everything
 	hi hello hey thanks thank ok okay bye goodbye hallo danke hola gracias bonjour merci привет спасибо 你好 谢谢
 	vergleich vergleiche vergleichen unterschied unterschiede erkläre beschreibe nennen passiert viele
 	heißt lautet beispiel art war die hat man funktioniert

@@ -22,7 +22,7 @@ type Facet struct {
 
 // String is what to call the part where it stands alone.
 func (f Facet) String() string {
-	if f.Thing {
+	if f.Thing || strings.HasPrefix(f.Query, f.Name+" ") && StopWord(Fold(nextWord(f.Name))) {
 		return f.Name
 	}
 	return f.Query
@@ -56,8 +56,9 @@ func Facets(topic string) []Facet {
 			listed = []Facet{{Name: question, Query: question}}
 		}
 		for _, facet := range listed {
-			if i > 0 {
-				facet.Query = FollowUp(asked[0], facet.Query)
+			// "How did the Black Death spread, and how many died?" has one subject.
+			if i > 0 && (leansBack(question) || !hasOwnSubject(question)) {
+				facet.Query += " " + subjectOf(asked[0])
 			}
 			if !slices.ContainsFunc(facets, func(f Facet) bool { return f.Name == facet.Name }) {
 				facets = append(facets, facet)
@@ -105,28 +106,33 @@ func HasSubject(s string) bool {
 // FollowUp returns a question that can be searched for alone: one that leans
 // on the previous question ("When was it built?") gains that one's subject.
 func FollowUp(previous, question string) string {
-	leans := len(Keywords(question)) == 0 || slices.ContainsFunc(Words(question), func(word Span) bool {
-		return pronouns()[Fold(question[word.Start:word.End])]
-	})
-	if opening := Fold(question); !leans && !strings.HasPrefix(opening, "and ") && !strings.HasPrefix(opening, "what about ") {
+	if !leansBack(question) {
 		return question
 	}
 	return strings.TrimSpace(question + " " + subjectOf(previous))
+}
+
+func hasOwnSubject(question string) bool {
+	keywords := Keywords(question)
+	return len(keywords) > 3 || slices.ContainsFunc(keywords, func(k Keyword) bool { return k.Kind == Name })
+}
+
+func leansBack(question string) bool {
+	folded := Fold(question)
+	return strings.HasPrefix(folded, "and ") || strings.HasPrefix(folded, "what about ") ||
+		slices.ContainsFunc(Words(folded), func(word Span) bool { return pronouns()[folded[word.Start:word.End]] })
 }
 
 // subjectOf returns the most telling words of a question.
 func subjectOf(question string) string {
 	var words []string
 	best := Pair
-	scan(question, func(word string) {
-		if term := cachedTerm(word); term != "" {
-			kind := min(kindOf(word, term, false), Rare)
-			if kind > best {
-				best, words = kind, nil
-			}
-			if kind == best {
-				words = append(words, word)
-			}
+	eachKeyword(question, func(word string, keyword Keyword) {
+		if keyword.Kind > best {
+			best, words = keyword.Kind, nil
+		}
+		if keyword.Kind == best {
+			words = append(words, word)
 		}
 	})
 	return strings.Join(words, " ")

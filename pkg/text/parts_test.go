@@ -22,7 +22,7 @@ func TestParts(t *testing.T) {
 		"Сравните Москву и Казань":                                                "Москву|Казань",
 		"比较北京、上海和广州的人口":                                                           "北京|上海|广州",
 		"What if a full queue is written to or read from?":                        "What if a full queue is written to|What if a full queue is read from",
-		"What is a quasar, and how was it discovered?":                            "What is a quasar|how was it discovered quasar",
+		"What is a quasar, and how was it discovered?":                            "What is a quasar|how was it discovered",
 		"Who founded Acme? Where is Globex based? Keep it short.":                 "Who founded Acme|Where is Globex based",
 
 		"":                                    "",
