@@ -174,3 +174,13 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestStarterKeepsValuesAsText(t *testing.T) {
+	for _, value := range []string{`C:\My "docs" #1`, "null", "a\nfetch: {browser: true}", "文档: [x]"} {
+		raw := string(Starter(map[string]string{"workspace_root": value, "search.provider": "brave", "model": ""}))
+		c := mustParse(t, raw)
+		if c.WorkspaceRoot != value || c.Search.Provider != "brave" || c.Model != "auto" || strings.Count(raw, "\n") != strings.Count(string(builtin), "\n") {
+			t.Errorf("%q: got %+v", value, settings(c))
+		}
+	}
+}

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"opco/config"
@@ -94,14 +93,22 @@ var usageKeys = map[string]string{
 	"run":   "run",
 }
 
+// Validate refuses a grouping that the ledger does not have.
+func (f UsageFilter) Validate() error {
+	if f.By != "" && usageKeys[f.By] == "" {
+		return fault.New(fault.Usage, "cannot group usage by %.40q", f.By).Next("%s", config.Suggest(f.By, slices.Sorted(maps.Keys(usageKeys))))
+	}
+	return nil
+}
+
 // Usage sums the ledger. Groups come in the order of their first call.
 func (s *Store) Usage(ctx context.Context, filter UsageFilter) ([]UsageGroup, error) {
+	if err := filter.Validate(); err != nil {
+		return nil, err
+	}
 	key, groupBy := "''", " HAVING count(*) > 0"
 	if filter.By != "" {
-		if key, groupBy = usageKeys[filter.By], " GROUP BY 1 ORDER BY min(id)"; key == "" {
-			return nil, fault.New(fault.Usage, "cannot group usage by %.40q", filter.By).
-				Next("use one of: %s", strings.Join(slices.Sorted(maps.Keys(usageKeys)), ", "))
-		}
+		key, groupBy = usageKeys[filter.By], " GROUP BY 1 ORDER BY min(id)"
 	}
 	where, args := "day >= ?", []any{dayOf(filter.Since)}
 	if filter.Run != "" {
