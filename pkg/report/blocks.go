@@ -78,7 +78,7 @@ func (r *reader) addProse(b block, line flatText) {
 		return
 	}
 	if len(b.sentences) == 1 && b.sentences[0].onlyCites() {
-		r.citeAbove(b.sentences[0].citations)
+		r.citeAbove(append(b.sentences[0].citations, b.sentences[0].asides...))
 		return
 	}
 	// What a person adds among the generated sections is not one of their open questions.

@@ -70,6 +70,9 @@ func (c Citation) Names(source *evidence.Source, dir string) bool {
 		return false
 	}
 	address := c.Address(dir)
+	if address == "" {
+		return source.Origin == evidence.Calculation && source.URL == ""
+	}
 	page, _, _ := strings.Cut(source.URL, "#")
 	return address == source.URL || source.Origin == evidence.Web && (address == page || address == safeURL(page))
 }
@@ -144,6 +147,18 @@ func (q Quotation) link(dir string) string {
 		return fmt.Sprintf("%s#L%d", link, place.Line)
 	}
 	return link
+}
+
+// Find returns the citation's quotation if one of the passages holds it.
+func (c Citation) Find(passages []evidence.Passage) (Quotation, bool) {
+	for _, flatten := range []bool{false, true} {
+		for _, passage := range passages {
+			if c.Quote != "" && (strings.Contains(passage.Text, c.Quote) || flatten && strings.Contains(Quotation{Text: passage.Text}.quote(), c.Quote)) {
+				return Quotation{Passage: passage, Text: c.Quote}, true
+			}
+		}
+	}
+	return Quotation{}, false
 }
 
 // place narrows the passage's lines to those of the quotation, where its text kept them.

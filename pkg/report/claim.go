@@ -40,6 +40,8 @@ type Claim struct {
 	// Row and Column are the headers of a table cell, and empty for prose.
 	Row, Column string
 	Citations   []Citation
+	// Agrees and Disagrees are a brief's footnotes on other sources, as it was read back.
+	Agrees, Disagrees []Citation
 	// Inferred is set when the writer marks the claim as its own reasoning.
 	Inferred bool
 	// Code is set when Text is a whole code block.
@@ -65,6 +67,9 @@ type Citation struct {
 	// Quote is the wording that the citation says is there, from a footnote
 	// or a text fragment. A fragment that gives only its ends has " … " between them.
 	Quote string
+
+	// remark is agreesNote or disagreesNote for a footnote that is not the claim's support.
+	remark string
 }
 
 // Quotation is one or more whole sentences of a passage, word for word.

@@ -63,6 +63,13 @@ func (r *Report) addClaims(sentences []sentence, known vocabulary, place Claim) 
 		if s.role == claimRole {
 			claim := place
 			claim.Text, claim.Citations, claim.Inferred = words, preferLabels(s.citations), s.inferred
+			for _, aside := range s.asides {
+				if aside.remark == agreesNote {
+					claim.Agrees = append(claim.Agrees, aside)
+				} else {
+					claim.Disagrees = append(claim.Disagrees, aside)
+				}
+			}
 			s.claim = &claim
 			r.Claims = append(r.Claims, s.claim)
 		}

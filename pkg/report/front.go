@@ -53,17 +53,21 @@ func (f Front) markdown() string {
 	out.WriteString("---\n")
 	out.WriteString("topic: " + yamlString(f.Topic) + "\n")
 	out.WriteString("date: " + f.Date + "\n")
-	out.WriteString("model: " + yamlString(f.Model) + "\n")
-	out.WriteString("run: " + yamlString(f.Run) + "\n")
-	out.WriteString("cost: " + yamlString(f.Cost) + "\n")
+	for _, field := range [][2]string{{"model", f.Model}, {"run", f.Run}, {"cost", f.Cost}} {
+		if field[1] != "" {
+			out.WriteString(field[0] + ": " + yamlString(field[1]) + "\n")
+		}
+	}
 	var counts []string
 	for _, verdict := range Verdicts {
 		if count := f.Verdicts[verdict]; count > 0 {
 			counts = append(counts, fmt.Sprintf("%s: %d", verdict, count))
 		}
 	}
-	out.WriteString("verdicts: {" + strings.Join(counts, ", ") + "}\n---\n")
-	return out.String()
+	if f.Verdicts != nil {
+		out.WriteString("verdicts: {" + strings.Join(counts, ", ") + "}\n")
+	}
+	return out.String() + "---\n"
 }
 
 // yamlString also keeps tags and links inert in a viewer that takes front matter for text.

@@ -28,6 +28,8 @@ type Brief struct {
 	FullTraces string
 	// Dir is the folder that the brief is saved in, for relative links.
 	Dir string
+	// Clean leaves out the verdicts, the account of the run and what is not verified.
+	Clean bool
 }
 
 // layout is what every format shows of a brief.
@@ -36,6 +38,8 @@ type layout struct {
 	// body runs from the first section to the open questions.
 	body       []block
 	unverified []*Claim
+	notices    []string
+	traces     []string
 }
 
 func (b Brief) layout() layout {
@@ -48,14 +52,15 @@ func (b Brief) layout() layout {
 	for _, subject := range distinct(slices.Concat(draft.NotFound, b.NotFound)) {
 		missing = append(missing, fixed(itemBlock, 0, notFoundPrefix+subject+"”."))
 	}
-	if b.Template != "" || draft.Own {
+	if b.Template != "" || draft.Own && hasOwnSections(body) {
 		body = keepSections(body, missing)
-	}
-	if b.Template == "" && (!draft.Own || !hasOwnSections(body)) {
-		if draft.Own {
-			missing = nil
-		}
+	} else {
 		body = designedSections(body, missing)
+	}
+	if b.Clean {
+		body = dropEmpty(slices.DeleteFunc(body, func(b block) bool {
+			return b.kind == paragraphBlock && b.sentences[0].role == fixedRole
+		}))
 	}
 	if len(b.Changes) > 0 {
 		opening := []block{fixed(headingBlock, 2, changesHeading)}
@@ -79,6 +84,12 @@ func (b Brief) layout() layout {
 	l.unverified = append(l.unverified, draft.Unverified...)
 	for _, claim := range slices.Concat(claimsIn(body), l.unverified) {
 		l.front.Verdicts[claim.Verdict]++
+	}
+	if b.Clean {
+		return layout{body: body, front: Front{Topic: l.front.Topic, Date: l.front.Date, Run: b.Run}}
+	}
+	if l.notices, l.traces = distinct(b.Notices), traceLines(b.Traces); len(l.traces) == 0 {
+		l.traces = draft.traces
 	}
 	return l
 }

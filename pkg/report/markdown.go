@@ -14,16 +14,16 @@ func (b Brief) Markdown() string {
 	var out strings.Builder
 	out.WriteString(l.front.markdown())
 	out.WriteString("\n# " + escapeHeading(escapeInline(titlePrefix+l.front.Topic)) + "\n\n")
-	for _, notice := range distinct(b.Notices) {
+	for _, notice := range l.notices {
 		out.WriteString("> " + noticePrefix + escapeInline(notice) + "\n\n")
 	}
-	var notes footnotes
+	notes := footnotes{clean: b.Clean}
 	out.WriteString(blocksMarkdown(l.body, func(s sentence) (string, string) {
 		markers := ""
 		for _, number := range notes.add(s.claim) {
 			markers += fmt.Sprintf("[^%d]", number)
 		}
-		return spansMarkdown(s.shown()), markers + flagsMarkdown(flagsOf(s))
+		return spansMarkdown(s.shown()), markers + flagsMarkdown(flagsOf(s, b.Clean))
 	}))
 
 	if len(l.unverified) > 0 {
@@ -39,22 +39,21 @@ func (b Brief) Markdown() string {
 	}
 	if len(notes.list) == 0 {
 		out.WriteString(noSources + "\n")
-	} else {
+	} else if !b.Clean {
 		out.WriteString("\n" + legend(l.front.Verdicts) + "\n")
 	}
 	for i, note := range notes.list {
 		fmt.Fprintf(&out, "\n[^%d]: %s\n", i+1, note.markdown(b.Dir))
 	}
 
-	out.WriteString("\n## " + tracesHeading + "\n\n")
-	lines := traceLines(b.Traces)
-	if len(lines) == 0 {
-		lines = b.Draft.traces
+	if b.Clean {
+		return out.String()
 	}
-	for _, line := range lines {
+	out.WriteString("\n## " + tracesHeading + "\n\n")
+	for _, line := range l.traces {
 		out.WriteString("- " + Escape(line) + "\n")
 	}
-	if len(lines) == 0 {
+	if len(l.traces) == 0 {
 		out.WriteString(noTraces + "\n")
 	}
 	if full := strings.TrimSpace(text.Clean(b.FullTraces)); full != "" {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -18,6 +19,9 @@ const (
 	disputedFlag   = "sources disagree"
 	retractedFlag  = "retracted source"
 	unverifiedFlag = "unverified"
+	// A clean brief shows no verdicts, but must not pass these off as sourced.
+	cleanGapFlag       = "no data"
+	cleanInferenceFlag = "our reasoning"
 )
 
 const (
@@ -127,8 +131,8 @@ func (f *flattener) readMarker(before, found, after string) (mark, bool) {
 	switch {
 	case first == '[' && strings.HasPrefix(inner, "^") && labelsIn(found, inner) == nil:
 		return mark{citations: f.references[strings.ToLower(inner)].citations(found)}, true
-	case first == '[' && (inner == disputedFlag || inner == retractedFlag || inner == unverifiedFlag) && f.report.Own:
-		return mark{gap: inner == unverifiedFlag}, true
+	case first == '[' && f.report.Own && slices.Contains([]string{disputedFlag, retractedFlag, unverifiedFlag, cleanGapFlag, cleanInferenceFlag}, inner):
+		return mark{gap: inner == unverifiedFlag || inner == cleanGapFlag, inferred: inner == cleanInferenceFlag}, true
 	case f.report.Own && first != '[', first == '\\' && len(found) <= 2:
 		// A brief escapes its text, so nothing else in it is a marker.
 		return mark{}, false

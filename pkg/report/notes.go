@@ -26,34 +26,43 @@ type footnote struct {
 }
 
 type footnotes struct {
+	clean   bool
 	list    []footnote
 	numbers map[[3]string]int
 }
 
-func notesOn(claim *Claim) []footnote {
-	var notes []footnote
-	for _, quotation := range claim.Support {
-		notes = append(notes, footnote{quotation, remarkOn(claim)})
+func notesOn(claim *Claim, clean bool) []footnote {
+	if claim == nil {
+		return nil
 	}
-	for _, quotation := range claim.Agreeing[:min(len(claim.Agreeing), maxAsides)] {
+	var notes []footnote
+	remark := ""
+	if !clean {
+		remark = remarkOn(claim)
+	}
+	for _, quotation := range claim.Support {
+		notes = append(notes, footnote{quotation, remark})
+	}
+	for _, quotation := range asides(claim.Agreeing) {
 		notes = append(notes, footnote{quotation, agreesNote})
 	}
-	for _, quotation := range claim.Conflicting[:min(len(claim.Conflicting), maxAsides)] {
+	for _, quotation := range asides(claim.Conflicting) {
 		notes = append(notes, footnote{quotation, disagreesNote})
 	}
 	return notes
 }
 
+func asides(quotations []Quotation) []Quotation {
+	return quotations[:min(len(quotations), maxAsides)]
+}
+
 // add returns the numbers of a claim's footnotes. Equal notes share a number.
 func (f *footnotes) add(claim *Claim) []int {
-	if claim == nil {
-		return nil
-	}
 	if f.numbers == nil {
 		f.numbers = map[[3]string]int{}
 	}
 	var numbers []int
-	for _, note := range notesOn(claim) {
+	for _, note := range notesOn(claim, f.clean) {
 		key := [3]string{sourceKey(note.Passage.Source), note.Text, note.remark}
 		if f.numbers[key] == 0 {
 			f.list = append(f.list, note)
@@ -110,23 +119,27 @@ func voices(quotations []Quotation) int {
 		case evidence.Web:
 			seen[cmp.Or(source.DOI, source.Site())] = true
 		default:
-			seen[source.URL] = true
+			seen[sourceKey(source)] = true
 		}
 	}
 	return len(seen)
 }
 
 // flagsOf lists what a reader must see without looking at the footnotes.
-func flagsOf(s sentence) []string {
+func flagsOf(s sentence, clean bool) []string {
+	gap, reasoning := unverifiedFlag, inferenceFlag
+	if clean {
+		gap, reasoning = cleanGapFlag, cleanInferenceFlag
+	}
 	if s.role == gapRole {
-		return []string{unverifiedFlag}
+		return []string{gap}
 	}
 	if s.claim == nil {
 		return nil
 	}
 	var flags []string
 	if s.claim.Verdict == Inference {
-		flags = append(flags, inferenceFlag)
+		flags = append(flags, reasoning)
 	}
 	if len(s.claim.Conflicting) > 0 {
 		flags = append(flags, disputedFlag)
@@ -158,7 +171,11 @@ func legend(counts map[Verdict]int) string {
 }
 
 func (n footnote) markdown(dir string) string {
-	return "“" + escapeInline(n.quote()) + "” — " + sourceTitle(n.Passage.Source, n.link(dir)) + escapeInline(n.details()) + " *" + n.remark + "*"
+	line := "“" + escapeInline(n.quote()) + "” — " + sourceTitle(n.Passage.Source, n.link(dir)) + escapeInline(n.details())
+	if n.remark != "" {
+		line += " *" + n.remark + "*"
+	}
+	return line
 }
 
 func (q Quotation) quote() string {
@@ -230,7 +247,7 @@ func sourceTitle(source *evidence.Source, link string) string {
 	switch {
 	case link != "":
 		return "[" + title + "](" + link + ")"
-	case source.Origin == evidence.MCP:
+	case source.Origin == evidence.MCP && source.URL != "":
 		return "**" + title + "**, `" + strings.ReplaceAll(text.Line(source.URL, 0), "`", "") + "`"
 	}
 	return "**" + title + "**"

@@ -40,7 +40,7 @@ const (
 	noFindings      = "Nothing beyond the summary."
 	noQuestions     = "None were raised."
 	noSources       = "No source is cited."
-	noTraces        = "No tool was used."
+	noTraces        = "None to show."
 	unverifiedNote  = "These statements did not pass the check. Do not rely on them."
 )
 

@@ -122,6 +122,12 @@ func (p *pruner) sentences(sentences []sentence, kind blockKind) []sentence {
 	return kept
 }
 
+// Publishes reports whether the claim is the drafted sentence, as a brief may publish it.
+func (c *Claim) Publishes(drafted string) bool {
+	bare := sentence{spans: []span{{text: drafted}}}.dropPrefix(len(connective().FindString(drafted)))
+	return c.Text == drafted || c.Text == bare.capitalized().text()
+}
+
 var personal = pattern(`^(?:It|Its|They|Their|He|His|She|Her)\b`)
 
 func isPersonal(words string) bool {

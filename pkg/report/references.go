@@ -13,15 +13,13 @@ import (
 // reference is a footnote or an entry in a list of sources.
 type reference struct {
 	url, quote string
-	// aside is set for a brief's footnote on a source that agrees or disagrees.
-	aside bool
+	// remark is set for a brief's footnote on a source that agrees or disagrees.
+	remark string
 }
 
 func (r reference) citations(marker string) []Citation {
-	if r.aside {
-		return nil
-	}
 	citation := linkCitation(marker, r.url)
+	citation.remark = r.remark
 	if r.quote != "" {
 		citation.Quote = r.quote
 	}
@@ -145,7 +143,10 @@ func (r *reader) readFootnote(footnote *mdast.Footnote) reference {
 		}
 		return match
 	})
-	found := reference{quote: unescape(quote), aside: r.report.Own && asideNote().MatchString(note)}
+	found := reference{quote: unescape(quote)}
+	if r.report.Own {
+		found.remark = strings.Trim(asideNote().FindString(note), "*")
+	}
 	switch rest := note[at[1]:]; {
 	case note[at[1]-1] == '[':
 		found.url = firstURL(rest)

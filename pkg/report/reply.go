@@ -40,7 +40,7 @@ func (r *Report) Reply(dir string) string {
 			reason := Escape(withoutLinks(cmp.Or(s.claim.Reason, string(s.claim.Verdict)), nil))
 			return words, " *[not verified: " + reason + "]*"
 		}
-		return words, numbers(s.claim.Support) + flagsMarkdown(flagsOf(s)) + numbers(s.claim.Conflicting)
+		return words, numbers(s.claim.Support) + flagsMarkdown(flagsOf(s, false)) + numbers(s.claim.Conflicting)
 	})
 	if len(cited) > 0 {
 		reply += "\n" + sourcesHeading + ":\n"

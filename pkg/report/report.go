@@ -73,7 +73,9 @@ type sentence struct {
 	spans     []span
 	role      role
 	citations []Citation
-	inferred  bool
+	// asides are the footnotes on sources that agree or disagree.
+	asides   []Citation
+	inferred bool
 	// claim is set for claimRole.
 	claim *Claim
 }
@@ -164,7 +166,7 @@ func sourcesOf(quotations []Quotation) []*evidence.Source {
 }
 
 func sourceKey(source *evidence.Source) string {
-	if source.Origin == evidence.Calculation {
+	if source.Origin == evidence.Calculation || source.URL == "" {
 		return source.Hash
 	}
 	return source.URL
@@ -184,7 +186,7 @@ func (r *Report) Summary() string {
 		var parts []string
 		for _, s := range b.sentences {
 			parts = append(parts, s.text())
-			for _, flag := range flagsOf(s) {
+			for _, flag := range flagsOf(s, false) {
 				parts = append(parts, "["+flag+"]")
 			}
 		}

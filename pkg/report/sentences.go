@@ -164,6 +164,10 @@ func (s *sentence) take(m mark) {
 
 func (s *sentence) cite(citations ...Citation) {
 	for _, citation := range citations {
+		if citation.remark != "" {
+			s.asides = append(s.asides, citation)
+			continue
+		}
 		repeated := slices.ContainsFunc(s.citations, func(c Citation) bool {
 			return c.Label == citation.Label && c.URL == citation.URL && c.Quote == citation.Quote && (c.Label+c.URL != "" || c.Marker == citation.Marker)
 		})
