@@ -208,9 +208,9 @@ const (
 	sourceWord = `(?i:(?:sources?|see(?: also)?|via|per|from|cf\.|refs?\.?|citations?):?` + anyStyle + `*\s*)`
 )
 
-// asides match citations that are no part of the sentence. Each keeps its
+// detached match citations that are no part of the sentence. Each keeps its
 // first and last group, and of the rest only the marks.
-var asides = []func() *regexp.Regexp{
+var detached = []func() *regexp.Regexp{
 	// ([Reuters](url); [AP](url)) and (see [1], p. 4)
 	pattern(`()[(\[（]\s*` + anyStyle + `*` + sourceWord + `?` + citedList + `(?:,? (?:pp?\. ?)?[\d–-]+)?` + anyStyle + `*\s*[)\]）]()`),
 	// (Smith, 2024, [link](url))
@@ -242,7 +242,7 @@ func (f *flattener) finish() flatText {
 	if f.citesOnly {
 		return readFlat(onlyMarks(flat), f.marks)
 	}
-	for _, aside := range asides {
+	for _, aside := range detached {
 		flat = replaceMatches(aside(), flat, func(at []int) string {
 			return flat[at[2]:at[3]] + onlyMarks(flat[at[3]:at[4]]) + flat[at[4]:at[5]]
 		})
