@@ -1,0 +1,113 @@
+// Package desk turns a config into agents, and starts every run. The doors
+// (terminal, HTTP, MCP) call a Desk and hold no logic of their own.
+//
+// Opening a desk touches nothing: the database, the fetcher and each model are
+// set up on first use, so a bad request is refused before anything is written.
+package desk
+
+import (
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"opco/config"
+	"opco/pkg/agent"
+	"opco/pkg/fetch"
+	"opco/pkg/library"
+	"opco/pkg/search"
+	"opco/pkg/store"
+)
+
+// The folders of a desk.
+const (
+	BriefsDir    = "briefs"
+	ProposalsDir = "proposals"
+)
+
+// Desk is a working directory and its config. It is safe for concurrent runs,
+// which share its page cache, host limits and models.
+type Desk struct {
+	Config *config.Config
+
+	reader  func() (*search.Resolver, error)
+	engine  func() (search.Engine, error)
+	library func() (*library.Library, error)
+
+	mu     sync.Mutex
+	opened *store.Store
+	models map[string]agent.Model
+}
+
+// Door is how a run reaches the person who started it. Both fields may be nil.
+type Door struct {
+	Asker agent.Asker
+	Show  func(agent.Event)
+}
+
+// Open returns the desk that cfg describes.
+func Open(cfg *config.Config) *Desk {
+	d := &Desk{Config: cfg, models: map[string]agent.Model{}}
+	d.engine = sync.OnceValues(func() (search.Engine, error) { return search.New(cfg.Search) })
+	d.reader = fromStore(d, func(db *store.Store) (*search.Resolver, error) {
+		fetcher, err := fetch.New(fetch.Options{Config: cfg.Fetch, Contact: cfg.Search.Contact, Store: db})
+		if err != nil {
+			return nil, err
+		}
+		return search.NewResolver(cfg.Search, fetcher), nil
+	})
+	d.library = fromStore(d, func(db *store.Store) (*library.Library, error) {
+		database := cfg.Resolve(cfg.SQLitePath)
+		own := []string{
+			cfg.Resolve(BriefsDir), cfg.Resolve(ProposalsDir), cfg.Resolve(store.Folder),
+			database, database + "-wal", database + "-shm",
+		}
+		return library.New(db, library.Options{Desk: cfg.Desk, Exclude: own}), nil
+	})
+	return d
+}
+
+// fromStore builds something once, as soon as the database opens. A failure to
+// open is not remembered, so that a server outlives a locked or full disk.
+func fromStore[T any](d *Desk, build func(*store.Store) (T, error)) func() (T, error) {
+	once := sync.OnceValues(func() (T, error) { return build(d.opened) })
+	return func() (T, error) {
+		if _, err := d.Store(); err != nil {
+			var none T
+			return none, err
+		}
+		return once()
+	}
+}
+
+// Store opens the database, creating it on first use.
+func (d *Desk) Store() (*store.Store, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.opened == nil {
+		opened, err := store.Open(d.Config.Resolve(d.Config.SQLitePath))
+		if err != nil {
+			return nil, err
+		}
+		d.opened = opened
+	}
+	return d.opened, nil
+}
+
+// Close releases whatever the desk opened.
+func (d *Desk) Close() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.opened == nil {
+		return nil
+	}
+	return d.opened.Close()
+}
+
+// Shorten writes a path inside the desk relative to it, and leaves anything else alone.
+func (d *Desk) Shorten(path string) string {
+	relative, err := filepath.Rel(d.Config.Desk, path)
+	if err != nil || relative == ".." || strings.HasPrefix(relative, ".."+string(filepath.Separator)) {
+		return path
+	}
+	return relative
+}

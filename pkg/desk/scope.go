@@ -1,0 +1,221 @@
+package desk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"opco/config"
+	"opco/pkg/agent"
+	"opco/pkg/evidence"
+	"opco/pkg/fault"
+	"opco/pkg/fetch"
+	"opco/pkg/library"
+	"opco/pkg/search"
+)
+
+// Scope is what a run may read. The zero value is the workspace, the library and the web.
+type Scope struct {
+	// From names paths and URLs. With any, only they are read, unless Web is set.
+	From    []string       `json:"from,omitempty"`
+	Web     bool           `json:"web,omitempty"`
+	Filters search.Filters `json:"filters,omitzero"`
+}
+
+func (s Scope) usesWeb() bool { return len(s.From) == 0 || s.Web || s.Filters.Source != "" }
+
+// sources is a scope opened for one run. A nil field has nothing to work on.
+type sources struct {
+	files    *library.View
+	web      *search.Session
+	embedder evidence.Embedder
+}
+
+// split tells a scope's paths from its URLs, and refuses a path that is not there.
+func (d *Desk) split(scope Scope) (roots, urls []string, err error) {
+	for _, from := range scope.From {
+		_, err := os.Stat(d.Config.Resolve(from))
+		switch {
+		case from == "":
+			return nil, nil, fault.New(fault.Usage, "--from is empty").Next("give it a file, a folder or a URL")
+		case err == nil:
+			roots = append(roots, d.Config.Resolve(from))
+		case search.IsReference(from):
+			urls = append(urls, from)
+		case errors.Is(err, fs.ErrNotExist):
+			return nil, nil, fault.New(fault.Usage, "--from %s: no such file or folder", from).
+				Next("check the path; a URL starts with https://")
+		default:
+			return nil, nil, fault.New(fault.Usage, "--from: %w", err).Next("check the path and its permissions")
+		}
+	}
+	if root := d.Config.WorkspaceRoot; root != "" && len(scope.From) == 0 {
+		if _, err := os.Stat(d.Config.Resolve(root)); err != nil {
+			return nil, nil, fault.New(fault.Usage, "workspace_root: %w", err).Next("create the folder, or change workspace_root in the config")
+		}
+		roots = append(roots, d.Config.Resolve(root))
+	}
+	return roots, urls, nil
+}
+
+// checkScope refuses a scope that cannot work, before anything is spent or written.
+func (d *Desk) checkScope(scope Scope, m member) error {
+	if _, _, err := d.split(scope); err != nil {
+		return err
+	}
+	if len(scope.From) > 0 && !d.allows(m, "retrieve") {
+		return fault.New(fault.Usage, "--from needs the retrieve tool, which the config does not give to %s", m.ID).
+			Next("add retrieve to tools in the config")
+	}
+	if scope.usesWeb() && d.allows(m, "web_search") {
+		if _, err := d.engine(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// allows reports whether the config lets a member use the named tool.
+func (d *Desk) allows(m member, tool string) bool {
+	return (m.Tools == nil || slices.Contains(m.Tools, tool)) && d.Config.ToolRules[tool] != config.Deny
+}
+
+// openScope prepares a run's sources and says what they are. With a topic,
+// the web search for it starts at once, beside the indexing and the model's planning.
+func (d *Desk) openScope(ctx context.Context, run *agent.Run, m member, scope Scope, topic string) (sources, error) {
+	var opened sources
+	var err error
+	if opened.embedder, err = d.embedder(run); err != nil {
+		return opened, err
+	}
+	web := "web off, add --web"
+	if scope.usesWeb() {
+		if opened.web, web, err = d.openWeb(ctx, m, scope, topic, opened.embedder); err != nil {
+			return opened, err
+		}
+	}
+	var local []string
+	if d.allows(m, "retrieve") || d.allows(m, "workspace_search") {
+		if opened.files, local, err = d.openFiles(ctx, run, scope, opened.embedder); err != nil {
+			return opened, err
+		}
+	}
+	summary := web
+	if len(local) > 0 {
+		summary = strings.Join(local, ", ") + "; " + web
+	}
+	run.Note(agent.Trace{Kind: agent.Notice, Subject: "Scope: " + summary})
+	return opened, nil
+}
+
+func (d *Desk) openWeb(ctx context.Context, m member, scope Scope, topic string, embedder evidence.Embedder) (*search.Session, string, error) {
+	options := search.Options{Embedder: embedder, Filters: scope.Filters, Topic: topic}
+	var err error
+	if options.Reader, err = d.reader(); err != nil {
+		return nil, "", err
+	}
+	if !d.allows(m, "web_search") {
+		return search.NewSession(ctx, options), "web search off in the config", nil
+	}
+	if options.Engine, err = d.engine(); err != nil {
+		return nil, "", err
+	}
+	session := search.NewSession(ctx, options)
+	if topic != "" && d.Config.ToolRules["web_search"] != config.Ask {
+		session.Warm()
+	}
+	receiver := scope.Filters.Source
+	if receiver == "" || receiver == "web" {
+		receiver = search.Describe(d.Config.Search)
+	}
+	return session, "web on, queries go to " + receiver, nil
+}
+
+// openFiles returns the view of a scope's files and named pages, with their counts in words.
+func (d *Desk) openFiles(ctx context.Context, run *agent.Run, scope Scope, embedder evidence.Embedder) (*library.View, []string, error) {
+	roots, urls, err := d.split(scope)
+	if err != nil {
+		return nil, nil, err
+	}
+	shelf, err := d.library()
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(scope.From) == 0 {
+		added, err := shelf.Roots(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
+		roots = append(roots, added...)
+	}
+	pages, err := d.readNamed(ctx, run, urls)
+	if err != nil {
+		return nil, nil, err
+	}
+	var counts []string
+	var synced library.Scope
+	if len(roots) > 0 {
+		if synced, err = shelf.Sync(ctx, roots, indexProgress(run)); err != nil {
+			return nil, nil, err
+		}
+		counts = append(counts, count(synced.Files, "file"))
+	}
+	for _, problem := range synced.Unreadable {
+		run.Note(agent.Trace{Kind: agent.Unread, Subject: problem.Path, Detail: problem.Cause})
+	}
+	if len(urls) > 0 {
+		counts = append(counts, count(len(pages), "page"))
+	}
+	if unreadable := len(synced.Unreadable) + len(urls) - len(pages); unreadable > 0 {
+		counts = append(counts, fmt.Sprintf("%d unreadable", unreadable))
+	}
+	if synced.Passages+len(pages) == 0 {
+		return nil, counts, nil
+	}
+	return shelf.View(roots, pages, embedder), counts, nil
+}
+
+func indexProgress(run *agent.Run) func(done, total int) {
+	const every = 200
+	return func(done, total int) {
+		if done > 0 && done%every == 0 {
+			run.Progress(agent.Trace{Kind: agent.Working, Subject: fmt.Sprintf("indexing %d of %d files", done, total)})
+		}
+	}
+}
+
+// readNamed reads the URLs that the person named, side by side.
+func (d *Desk) readNamed(ctx context.Context, run *agent.Run, urls []string) ([]*evidence.Source, error) {
+	if len(urls) == 0 {
+		return nil, nil
+	}
+	reader, err := d.reader()
+	if err != nil {
+		return nil, err
+	}
+	pages, errs := make([]*evidence.Source, len(urls)), make([]error, len(urls))
+	var group sync.WaitGroup
+	for i, url := range urls {
+		group.Go(func() { pages[i], errs[i] = reader.Get(ctx, fetch.Request{URL: url, Named: true}) })
+	}
+	group.Wait()
+	for i, err := range errs {
+		if err != nil {
+			run.Note(agent.Trace{Kind: agent.Unread, Subject: urls[i], Detail: fault.Explain(err)})
+		}
+	}
+	return slices.DeleteFunc(pages, func(page *evidence.Source) bool { return page == nil }), ctx.Err()
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
