@@ -1,7 +1,13 @@
 package document
 
+import (
+	"slices"
+
+	"opco/pkg/evidence"
+)
+
 var (
-	bibliographyHeading = lazyRegexp(`(?i)^([\dIVX]+\.? )?(references?( list| and notes| cited)?|notes and references|bibliography|(works|literature) cited|` +
+	bibliographyHeading = lazyRegexp(`(?i)^([\dIVX]+\.? )?(references( and notes| cited)?|reference list|notes and references|bibliography|(works|literature) cited|` +
 		`literatur(verzeichnis)?|einzelnachweise|références|bibliographie|referencias|bibliograf[ií]a|referências|(список )?литератур[аы]|参考文献|المراجع):?$`)
 	citationSign = lazyRegexp(`\b(1[89]|20)\d\d[a-z]?\b|\bdoi\b|https?://`)
 )
@@ -17,15 +23,18 @@ func (b *builder) closeBibliography() {
 	if b.bibliography == 0 {
 		return
 	}
-	all, cited, total := b.text.String(), 0, 0
-	for _, block := range b.source.Blocks[b.bibliographyStart:] {
-		total += block.End - block.Start
-		if citationSign().MatchString(all[block.Start:block.End]) {
-			cited += block.End - block.Start
+	all, section := b.text.String(), b.source.Blocks[b.bibliographyStart:]
+	// The list ends at its last entry, as an appendix may follow with no heading.
+	entries, end, uncited := 0, 0, 0
+	for i, block := range section {
+		if block.Form != evidence.Code && citationSign().MatchString(all[block.Start:block.End]) {
+			entries, end, uncited = entries+1, i+1, 0
+		} else if uncited += block.End - block.Start; uncited > blockSize {
+			break
 		}
 	}
-	if 2*cited >= total {
-		b.source.Blocks = b.source.Blocks[:b.bibliographyStart]
+	if entries >= 3 || uncited <= blockSize && 2*entries >= len(section) {
+		b.source.Blocks = slices.Delete(b.source.Blocks, b.bibliographyStart, b.bibliographyStart+end)
 	}
 	b.bibliography, b.joinable = 0, false
 }

@@ -25,9 +25,8 @@ const (
 
 // builder collects a source's text and blocks in reading order.
 type builder struct {
-	source  evidence.Source
-	text    strings.Builder
-	limited bool // whether the limits on output apply
+	source evidence.Source
+	text   strings.Builder
 
 	section string
 	// bibliography is the heading level of the reference list that may be open, or 0,
@@ -37,11 +36,17 @@ type builder struct {
 	joinable bool
 }
 
-// line appends one line of text and returns where it starts.
-func (b *builder) line(s string) int {
-	if b.limited && (b.text.Len()+len(s) > maxTextBytes || len(b.source.Blocks) >= maxBlocks) {
+// reserve stops the reader if more bytes would pass the limits. Text can be far
+// longer than its file, since each row repeats its columns' names.
+func (b *builder) reserve(bytes int) {
+	if b.text.Len()+bytes > maxTextBytes || len(b.source.Blocks) >= maxBlocks {
 		panic(overLimit{tooLarge("more than %d MB of text, or %d passages", maxTextBytes>>20, maxBlocks)})
 	}
+}
+
+// line appends one line of text and returns where it starts.
+func (b *builder) line(s string) int {
+	b.reserve(len(s))
 	if b.text.Len() > 0 {
 		b.text.WriteByte('\n')
 	}
@@ -167,6 +172,7 @@ func (b *builder) row(names, cells []string, place evidence.Place) {
 			joined.WriteString(names[i])
 			joined.WriteString(": ")
 		}
+		b.reserve(joined.Len() + len(cell))
 		joined.WriteString(cell)
 	}
 	if joined.Len() == 0 {

@@ -53,7 +53,7 @@ func Column(ctx context.Context, in Input, sheetName, column string) (values *Va
 		return nil, err
 	}
 	if found.book = book; book != nil {
-		book.cells = 0
+		book.cells, book.bytes = 0, 0
 		if found.stored, err = book.rows(ctx, found.sheet.storedName, excelize.Options{RawCellValue: true}); err != nil {
 			return nil, err
 		}
@@ -68,12 +68,13 @@ func openSheets(ctx context.Context, in Input) ([]*sheet, *workbook, error) {
 	case isPDF(in.Data):
 		return nil, nil, notSheet
 	case isOffice(in.Data):
-		if a, err := openArchive(in.Data); err != nil {
+		a, err := openArchive(in.Data)
+		if err != nil {
 			return nil, nil, err
 		} else if !a.isWorkbook() {
 			return nil, nil, notSheet
 		}
-		book, err := openWorkbook(in.Data)
+		book, err := openWorkbook(a)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -159,10 +160,16 @@ func findColumn(sheets []*sheet, wanted string) (sheetColumn, error) {
 			}
 		}
 	}
+	if len(all) == 0 {
+		return sheetColumn{}, errNoText()
+	}
 	// A name such as "Q1" is more likely a column that is missing than a cell, so a cell must be a header's.
 	for _, matches := range []func(sheetColumn) bool{
 		func(c sheetColumn) bool { return c.name() == wanted },
 		func(c sheetColumn) bool { return sameName(c.name(), wanted) },
+		func(c sheetColumn) bool { // one part of a header of several rows
+			return slices.ContainsFunc(c.table.header, func(row gridRow) bool { return wanted != "" && sameName(row.cell(c.index), wanted) })
+		},
 		func(c sheetColumn) bool { return c.letter() == wanted || c.headerCell() == wanted },
 	} {
 		found := slices.DeleteFunc(slices.Clone(all), func(c sheetColumn) bool { return !matches(c) })

@@ -44,14 +44,14 @@ func isBinary(kind string, head []byte) bool {
 	}
 	odd := 0
 	for _, c := range head {
-		if c == 0 {
-			return true
-		}
 		if c < '\t' || c > '\r' && c < ' ' && c != '\x1b' {
 			odd++
 		}
 	}
-	return odd*50 > len(head)
+	if kind != "application/octet-stream" {
+		return odd > 0
+	}
+	return odd > 1 && odd*50 > len(head)
 }
 
 func unsupported(kind string) error {

@@ -16,6 +16,7 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"opco/pkg/evidence"
@@ -23,7 +24,7 @@ import (
 	"opco/pkg/text"
 )
 
-// The limits on one document. Past any of them it is refused, not cut short.
+// The limits on one document. Past any of them Read refuses it, and does not cut it short.
 const (
 	// MaxBytes is the size of the largest file or page that is read.
 	MaxBytes = 64 << 20
@@ -58,27 +59,33 @@ func Read(ctx context.Context, in Input) (source *evidence.Source, err error) {
 		return nil, errTooManyBytes()
 	}
 	defer recoverInto(&err)
-	b := &builder{source: evidence.Source{Origin: in.Origin, URL: in.URL}, limited: true}
+	b := &builder{source: evidence.Source{Origin: in.Origin, URL: in.URL}}
 	if err := readFormat(ctx, b, in); err != nil {
 		return nil, err
 	}
 	if b.text.Len() == 0 {
-		return nil, fault.New(fault.Unreadable, "%w in it", ErrNoText)
+		return nil, errNoText()
 	}
 	return b.finish(), nil
 }
 
-// FromText returns meta with the Text, Hash and Blocks of plain or Markdown text.
+// FromText returns meta with the Text, Hash and Blocks of plain or Markdown
+// text. What lies past the limits on text and passages is left out.
 func FromText(meta evidence.Source, content string) *evidence.Source {
-	meta.Blocks = nil
+	meta.Blocks, meta.Links = nil, slices.Clone(meta.Links)
 	b := &builder{source: meta}
-	content = newlines.Replace(content)
+	_ = readProse(b, newlines.Replace(content))
+	return b.finish()
+}
+
+func readProse(b *builder, content string) (err error) {
+	defer recoverInto(&err)
 	if looksLikeMarkdown(content) && checkMarkdown(content) == nil {
 		readMarkdown(b, content)
 	} else {
 		readPlain(b, content)
 	}
-	return b.finish()
+	return nil
 }
 
 // readFormat reads the formats that are not text, or that carry their own encoding.
@@ -146,6 +153,8 @@ func (in Input) extension() string {
 func tooLarge(format string, args ...any) error {
 	return fault.New(fault.Unreadable, "past a limit: "+format, args...).Next("split it, or save the part that you need")
 }
+
+func errNoText() error { return fault.New(fault.Unreadable, "%w in it", ErrNoText) }
 
 func errTooManyBytes() error { return tooLarge("larger than %d MB", MaxBytes>>20) }
 

@@ -31,7 +31,7 @@ var (
 	tagStart  = lazyRegexp(`(?i)^\s*<(!--|(h[1-6]|p|div|table|section|article|main|ul|ol|meta|title|script|style|link|a|b|span|pre|br)[\s>/])`)
 	jatsStart = lazyRegexp(`(?s)^\s*<.*\barticle[\s>].*<(front|processing-meta)[\s>]`)
 	// markdownSign is a heading, a fence, a link, bold text or the rule under a table's header.
-	markdownSign = lazyRegexp("(?m)^#{1,6} \\S|^```|\\]\\([^ )]+\\)|\\*\\*\\w[^*\n]*\\*\\*|^\\|? ?:?-{3,}:? ?\\||^={3,}$")
+	markdownSign = lazyRegexp("(?m)^#{1,6} \\S|^```|\\]\\([^ )]+\\)|\\*\\*\\w[^*\n]*\\*\\*|^\\|? ?:?-{3,}:? ?\\|")
 )
 
 func lazyRegexp(pattern string) func() *regexp.Regexp {
@@ -72,7 +72,9 @@ func formatOf(in Input, content string) format {
 }
 
 func looksLikeMarkdown(content string) bool {
-	return markdownSign().MatchString(content[:min(len(content), 4*sniffBytes)])
+	head := strings.TrimSpace(content[:min(len(content), 4*sniffBytes)])
+	signs := markdownSign().FindAllStringIndex(head, 2)
+	return len(signs) == 2 || len(signs) == 1 && (signs[0][0] == 0 || len(head) < blockSize || head[signs[0][0]] == '|')
 }
 
 // isJSON accepts one object or array, or one on each line.

@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -59,6 +60,9 @@ func parseHTML(content string, firstLine int) (*html.Node, error) {
 	if len(content) > maxMarkupBytes || strings.Count(content, "<") > maxTags {
 		return nil, tooLarge("more than %d MB of HTML, or %d tags", maxMarkupBytes>>20, maxTags)
 	}
+	if reopenedTags(content) > maxTags {
+		return nil, tooLarge("HTML with so many unclosed tags that it stands for more than %d", maxTags)
+	}
 	if firstLine > 0 {
 		content = numberLines(content, firstLine)
 	}
@@ -67,6 +71,31 @@ func parseHTML(content string, firstLine int) (*html.Node, error) {
 		return nil, tooLarge("%w", err)
 	}
 	return root, nil
+}
+
+// reopenedTags estimates how many elements the parser would add: it opens every
+// distinct unclosed <b> or <font> again in each paragraph that follows.
+func reopenedTags(content string) (count int) {
+	const harmless = 16
+	if strings.Count(content, "<") < 2000 {
+		return 0
+	}
+	var open []string
+	tokens := html.NewTokenizer(strings.NewReader(content))
+	for kind := tokens.Next(); kind != html.ErrorToken && count <= maxTags; kind = tokens.Next() {
+		count += max(len(open)-harmless, 0)
+		raw := tokens.Raw()
+		name, _ := tokens.TagName()
+		switch atom.Lookup(name) {
+		case atom.B, atom.Big, atom.Code, atom.Em, atom.Font, atom.I, atom.S, atom.Small, atom.Strike, atom.Strong, atom.Tt, atom.U:
+			if tag := string(raw[1:]); kind != html.EndTagToken && !slices.Contains(open, tag) {
+				open = append(open, tag)
+			} else if last := len(open) - 1; kind == html.EndTagToken && last >= 0 {
+				open = open[:last]
+			}
+		}
+	}
+	return count
 }
 
 // numberLines puts a comment with the line number before each run of text, as the parser keeps no positions.

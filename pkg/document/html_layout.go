@@ -228,8 +228,13 @@ func (p *page) inline(n *html.Node, s setting) {
 	switch n.DataAtom {
 	case atom.A:
 		if target := attribute(n, "href"); target != "" {
-			s.traits = s.traits.with(linked)
-			p.links = append(p.links, target)
+			if s.traits = s.traits.with(linked); len(p.links) < 2*maxLinks && target[0] != '#' && !s.traits.has(chrome) {
+				p.links = append(p.links, target)
+			}
+		}
+	case atom.Code:
+		if n.Parent.DataAtom == atom.Pre && n.PrevSibling != nil && n.PrevSibling.DataAtom == atom.Code {
+			p.text("\n", s)
 		}
 	case atom.Sup:
 		// Without a sign, 10<sup>6</sup> would read as 106.

@@ -27,14 +27,23 @@ func mainText(p *page, root *html.Node, title string, scripted bool) []*piece {
 	if len(body) == 0 {
 		return p.pieces
 	}
-	if isReference(body) || !scripted && 10*proseSize(body) > 9*totalSize(p.pieces) && !slices.ContainsFunc(body, func(one *piece) bool { return one.is(clutter) && one.size > tinyItem }) || !markArticle(p, root) {
+	if isReference(body) || !scripted && isBare(p.pieces, body) || !markArticle(p, root) {
 		return body
 	}
 	article := articleOf(p.pieces, title)
-	if size := totalSize(article); size == 0 || size < shellText && proseSize(body) > size {
+	if totalSize(article) < shellText {
 		return body
 	}
+	// A page of many like parts, such as answers or products, has no one article.
+	if own := keep(body, func(one *piece) bool { return !one.is(clutter) && !one.is(linked) }); 3*totalSize(article) < totalSize(own) && body[0].is(inMain) {
+		return own
+	}
 	return article
+}
+
+// isBare reports whether a page is only its text, as an exported report is.
+func isBare(all, body []*piece) bool {
+	return 10*proseSize(body) > 9*totalSize(all) && !slices.ContainsFunc(body, func(one *piece) bool { return one.is(clutter) && one.size > tinyItem })
 }
 
 // isReference reports whether pieces are documentation: listings, or many sections that can be linked to.

@@ -94,15 +94,26 @@ func renameToHTML(parent *html.Node, level int) {
 		case "ref-list", "tex-math", "object-id", "label", "annotation":
 			name = "template"
 		case "xref":
-			if label := textOf(n); attribute(n, "ref-type") == "bibr" && isFigure(label) {
-				name = "a"
-				n.Attr = []html.Attribute{{Key: "href", Val: "#"}}
-				if parent.Data != "sup" && !strings.HasPrefix(label, "[") {
-					name = "span" // inside the author's own brackets
-				}
+			if kind := attribute(n, "ref-type"); (kind == "bibr" || strings.HasSuffix(kind, "fn")) && isFigure(textOf(n)) {
+				name = "template"
+				dropBrackets(n)
 			}
 		}
 		n.Data, n.DataAtom = name, atom.Lookup([]byte(name))
 		renameToHTML(n, below)
+	}
+}
+
+// dropBrackets removes the punctuation around the numbers of citations, as in " [1, 2]".
+func dropBrackets(citation *html.Node) {
+	if before := citation.PrevSibling; before != nil && before.Type == html.TextNode {
+		if trimmed := strings.TrimRight(before.Data, " [("); strings.Trim(trimmed, ",;–-] ") == "" {
+			before.Data = ""
+		} else {
+			before.Data = trimmed
+		}
+	}
+	if after := citation.NextSibling; after != nil && after.Type == html.TextNode {
+		after.Data = strings.TrimPrefix(strings.TrimPrefix(after.Data, "]"), ")")
 	}
 }

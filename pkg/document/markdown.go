@@ -20,36 +20,45 @@ import (
 	"opco/pkg/evidence"
 )
 
-// maxInlineMarks bounds the brackets and emphasis marks of one paragraph, as pairing them takes quadratic time.
-const maxInlineMarks = 5000
+const (
+	maxMarkdownElements = 1_000_000
+	// maxInlineMarks bounds the brackets and emphasis marks of one paragraph, as pairing them takes quadratic time.
+	maxInlineMarks = 10_000
+)
 
 var markdownParser = sync.OnceValue(func() parser.Parser {
 	return goldmark.New(goldmark.WithExtensions(extension.Table, extension.Footnote, extension.Strikethrough)).Parser()
 })
 
-// checkMarkdown refuses what would take the parser too long.
+// checkMarkdown refuses what would take the parser too much time or memory.
 func checkMarkdown(content string) error {
 	if len(content) > maxMarkupBytes {
 		return tooLarge("more than %d MB of Markdown", maxMarkupBytes>>20)
 	}
-	marks, fenced := 0, false
+	elements, marks, columns, fence := 0, 0, 0, ""
 	for line := range strings.Lines(content) {
 		body := strings.TrimLeft(line, " \t>*+-.0123456789")
 		prefix := line[:len(line)-len(body)]
-		if strings.HasPrefix(body, "```") {
-			fenced = !fenced
+		switch {
+		case fence != "":
+			if strings.HasPrefix(body, fence) {
+				fence = ""
+			}
+			continue
+		case prefix == "" && strings.HasPrefix(body, "```") && !strings.Contains(body[3:], "`"):
+			fence = "```"
+		case strings.TrimSpace(line) == "":
+			marks, columns = 0, 0
+		case strings.HasPrefix(body, "|") || strings.TrimSpace(prefix) != "" && strings.HasSuffix(prefix, " "):
+			marks = 0
 		}
 		if strings.Count(prefix, ">")+strings.Count(prefix, " ")/2 > maxNesting {
 			return errTooDeep()
 		}
-		if fenced || body == "\n" || strings.HasPrefix(body, "|") || strings.TrimSpace(prefix) != "" && strings.HasSuffix(prefix, " ") {
-			marks = 0
-		}
-		if !fenced {
-			marks += strings.Count(body, "[") + strings.Count(body, "*") + strings.Count(body, "_") + strings.Count(body, "<")
-		}
-		if marks > maxInlineMarks {
-			return tooLarge("more than %d marks of Markdown in one paragraph", maxInlineMarks)
+		found := strings.Count(line, "[") + strings.Count(line, "*") + strings.Count(line, "_") + strings.Count(line, "<") + strings.Count(line, "`") + strings.Count(line, "~")
+		marks, columns = marks+found, max(columns, strings.Count(line, "|")) // a short row is padded to its table's width
+		if elements += 1 + found + columns; marks > maxInlineMarks || elements > maxMarkdownElements {
+			return tooLarge("more than %d lines, cells and marks of Markdown, or %d marks in one paragraph", maxMarkdownElements, maxInlineMarks)
 		}
 	}
 	return nil
@@ -119,6 +128,10 @@ func (m markdownReader) children(parent ast.Node, inList bool) {
 			if lines := node.Lines(); lines.Len() > 0 {
 				readHTMLFragment(m.builder, string(lines.Value(m.data)), m.lineOf(lines.At(0).Start))
 			}
+		case *tables.FootnoteList:
+			m.closeBibliography()
+			m.section = ""
+			m.children(node, false)
 		case *tables.Table:
 			m.table(node)
 		default:

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/shopspring/decimal"
+	"golang.org/x/text/width"
 )
 
 const longestNumber = 60
@@ -27,13 +29,13 @@ type number struct {
 }
 
 func parseNumber(cell string) (number, bool) {
-	if len(cell) > longestNumber || !strings.ContainsAny(cell, "0123456789") {
+	if len(cell) > longestNumber || !strings.ContainsFunc(cell, unicode.IsDigit) {
 		return number{}, false
 	}
 	if strings.Trim(cell, "0123456789") == "" {
 		return number{digits: cell, withPoint: true, withComma: true}, true
 	}
-	m := writtenNumber().FindStringSubmatch(strings.TrimSpace(typography.Replace(cell)))
+	m := writtenNumber().FindStringSubmatch(strings.TrimSpace(typography.Replace(width.Fold.String(cell))))
 	if m == nil {
 		return number{}, false
 	}

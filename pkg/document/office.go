@@ -31,6 +31,7 @@ func isOffice(data []byte) bool {
 
 // archive is an Office Open XML file: a zip of XML parts that refer to one another.
 type archive struct {
+	data  []byte
 	parts map[string]*zip.File
 	// main is the part that holds the document, presentation or workbook.
 	main string
@@ -49,7 +50,7 @@ func openArchive(data []byte) (*archive, error) {
 	if err != nil {
 		return nil, damaged("office file or archive", err)
 	}
-	a := &archive{parts: map[string]*zip.File{}, unread: maxUnpackedBytes}
+	a := &archive{data: data, parts: map[string]*zip.File{}, unread: maxUnpackedBytes}
 	var unpacked, largest uint64
 	for _, file := range files.File {
 		a.parts[strings.ToLower(strings.ReplaceAll(file.Name, `\`, "/"))] = file
@@ -96,7 +97,7 @@ func readOffice(ctx context.Context, b *builder, data []byte) error {
 	case strings.HasPrefix(a.main, "ppt/"):
 		return readPPTX(ctx, b, a)
 	case a.isWorkbook():
-		return readXLSX(ctx, b, data)
+		return readXLSX(ctx, b, a)
 	}
 	return unsupported("an office file of another kind")
 }

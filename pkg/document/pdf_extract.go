@@ -51,7 +51,7 @@ type pdfLine struct {
 	Baseline, Size float64
 	// Start is the baseline of the first character, which may be a raised one.
 	Start float64
-	Bold           bool
+	Bold  bool
 }
 
 type pdfCell struct {
@@ -132,6 +132,7 @@ func (r *pageReader) lines(length int) []pdfLine {
 	for index := range length {
 		r.characters = append(r.characters, rune(must(r.FPDFText_GetUnicode(&requests.FPDFText_GetUnicode{TextPage: r.page, Index: index})).Unicode))
 	}
+	r.mendLamAlef()
 	var lines []pdfLine
 	for start := 0; start < length; start++ {
 		if unicode.IsSpace(r.characters[start]) {
@@ -148,6 +149,20 @@ func (r *pageReader) lines(length int) []pdfLine {
 		start = end
 	}
 	return lines
+}
+
+// mendLamAlef turns back the two letters of Arabic's commonest ligature, which
+// PDFium reverses along with the rest of the line. They share one box.
+func (r *pageReader) mendLamAlef() {
+	r.cos, r.sin = 1, 0
+	for at := 1; at < len(r.characters); at++ {
+		if r.characters[at] == 'ل' && strings.ContainsRune("اأإآ", r.characters[at-1]) {
+			alefLeft, alefRight := r.extent(at - 1)
+			if lamLeft, lamRight := r.extent(at); alefLeft == lamLeft && alefRight == lamRight {
+				r.characters[at-1], r.characters[at] = r.characters[at], r.characters[at-1]
+			}
+		}
+	}
 }
 
 // line reads the characters from first to last, neither of which is a space.

@@ -35,7 +35,7 @@ func newPDFLayout(pages []pdfPage) *pdfLayout {
 	}
 	distances := map[float64]int{}
 	for i, unit := range l.units {
-		if i > 0 && startsLower(unit.Text) {
+		if i > 0 && !endsSentence(l.units[i-1].Text) && l.isFull(i-1) {
 			if distance := (l.units[i-1].baseline - unit.baseline) / unit.size; distance > 0.8 && distance < 3 {
 				distances[math.Round(distance*20)/20]++
 			}
@@ -81,7 +81,9 @@ func (l *pdfLayout) continues(i int) bool {
 	if samePage && math.Abs(drop) < 0.7 && line.Left > before.Right-line.size { // the rest of a line, after a raised or lowered part
 		return true
 	}
-	if math.Abs(before.size-line.size) > before.size/12 {
+	// A line's size may be that of some smaller words in it, such as code.
+	if difference := math.Abs(before.size-line.size) / before.size; difference > 0.08 &&
+		(difference > 0.25 || max(before.size, line.size) > l.body*1.05 || drop < 0 || !samePage || endsSentence(before.Text) || !l.isFull(i-1)) {
 		return false
 	}
 	midSentence := !endsSentence(before.Text) && startsLower(line.Text) || strings.HasSuffix(before.Text, string(lineEndHyphen))
@@ -97,7 +99,7 @@ func (l *pdfLayout) continues(i int) bool {
 		return false
 	case before.size > l.body*1.15:
 		return true
-	case endsSentence(before.Text) && line.Left > before.Left+line.size/2:
+	case endsSentence(before.Text) && line.Left > before.Left+line.size/2 && !strings.ContainsFunc(line.Text, isRightToLeft):
 		return false
 	}
 	return l.isFull(i - 1)
@@ -108,18 +110,27 @@ func (l *pdfLayout) isFull(i int) bool {
 	line := l.units[i]
 	left, right := line.Left, line.Right
 	for _, near := range l.units[max(i-4, 0):min(i+5, len(l.units))] {
-		if near.table == nil && math.Abs(near.Left-line.Left) < 3*line.size && near.size < line.size*1.1 {
+		if near.table == nil && min(math.Abs(near.Left-line.Left), math.Abs(near.Right-line.Right)) < 3*line.size && near.size < line.size*1.3 {
 			left, right = min(left, near.Left), max(right, near.Right)
 		}
 	}
-	return line.Right-line.Left > 12*line.size && right-line.Right < min((right-left)/5, 6*line.size)
+	room := right - line.Right
+	if strings.ContainsFunc(line.Text, isRightToLeft) {
+		room = line.Left - left
+	}
+	return line.Right-line.Left > 12*line.size && room < min((right-left)/5, 6*line.size)
 }
+
+func isRightToLeft(r rune) bool { return r >= 0x590 && r <= 0x6ff }
 
 func (l *pdfLayout) writeParagraph(b *builder, lines []pdfUnit) {
 	// The flow's line numbers stand for pages here.
 	f := &flow{}
 	for i, line := range lines {
 		said, hyphenated := strings.CutSuffix(line.Text, string(lineEndHyphen))
+		if stem, found := strings.CutSuffix(said, "-"); found && stem != "" && !strings.HasSuffix(stem, " ") {
+			said, hyphenated = stem, true // PDFium misses those that end a column but not the page's line
+		}
 		if i == 0 {
 			said, _ = cutBullet(said)
 		}
@@ -127,7 +138,7 @@ func (l *pdfLayout) writeParagraph(b *builder, lines []pdfUnit) {
 		switch {
 		case hyphenated && (i+1 == len(lines) || l.keepsHyphen(said, lines[i+1].Text)):
 			f.write("-", line.page)
-		case !hyphenated && (!strings.HasSuffix(said, "-") || strings.HasSuffix(said, " -")):
+		case !hyphenated:
 			f.write("\n", line.page)
 		}
 	}

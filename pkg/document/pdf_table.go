@@ -20,10 +20,7 @@ func unitsOf(lines []pdfLine, page int) []pdfUnit {
 	}
 	lines = joinRows(lines)
 	for start := 0; start < len(lines); {
-		end := start + 1
-		for end < len(lines) && isDivided(lines[start]) && isDivided(lines[end]) && math.Abs(lines[end-1].Baseline-lines[end].Baseline) < 4*lines[end].Size {
-			end++
-		}
+		end := start + dividedRun(lines[start:])
 		run := lines[start:end]
 		columns, aligned := columnsOf(run)
 		switch {
@@ -50,6 +47,25 @@ func unitsOf(lines []pdfLine, page int) []pdfUnit {
 		start = end
 	}
 	return units
+}
+
+// dividedRun is how many of the first lines belong together: divided ones, and
+// the short lines right below them that a wrapped cell leaves. It is at least 1.
+func dividedRun(lines []pdfLine) int {
+	end, short := 1, 0
+	for ; isDivided(lines[0]) && end < len(lines); end++ {
+		line, row := lines[end], lines[end-1-short]
+		drop := math.Abs(lines[end-1].Baseline-line.Baseline) / line.Size
+		switch width := row.Cells[len(row.Cells)-1].Right - row.Cells[0].Left; {
+		case isDivided(line) && drop < 3.2:
+			short = 0
+		case len(line.Cells) == 1 && drop < 1.4 && short < 3 && line.Cells[0].Right-line.Cells[0].Left < width*0.6:
+			short++
+		default:
+			return end
+		}
+	}
+	return end
 }
 
 // joinRows makes one line of those that follow each other along a baseline, as cells may.
@@ -91,15 +107,19 @@ func isDivided(line pdfLine) bool {
 // columnsOf takes the columns from the fullest line, and reports whether the others line up under them.
 func columnsOf(run []pdfLine) (columns []pdfCell, aligned bool) {
 	columns = slices.Clone(slices.MaxFunc(run, func(a, b pdfLine) int { return len(a.Cells) - len(b.Cells) }).Cells)
-	if len(run) < 2 || len(run) == 2 && len(columns) < 3 || len(columns) > widestSpan {
-		return nil, false
-	}
+	divided := 0
 	for _, line := range run {
+		if isDivided(line) {
+			divided++
+		}
 		if len(line.Cells) == len(columns) {
 			for i, cell := range line.Cells {
 				columns[i].Left, columns[i].Right = min(columns[i].Left, cell.Left), max(columns[i].Right, cell.Right)
 			}
 		}
+	}
+	if divided < 2 || divided == 2 && len(columns) < 3 || len(columns) > widestSpan {
+		return nil, false
 	}
 	for i := 1; i < len(columns); i++ {
 		if columns[i].Left < columns[i-1].Right && columns[i].Right > columns[i-1].Left {
@@ -136,17 +156,27 @@ func isProse(run []pdfLine) bool {
 	return 10*wordy >= 7*cells && 3*running >= cells
 }
 
+// isWrappedCells reports whether a line only goes on with the words of some cells above it.
+func isWrappedCells(above, line pdfLine, columns, firstColumn int) bool {
+	return len(line.Cells) < columns && above.Baseline-line.Baseline < 1.4*line.Size &&
+		(firstColumn > 0 || startsLower(line.Cells[0].Text) || line.Bold && above.Bold) &&
+		!slices.ContainsFunc(line.Cells, func(cell pdfCell) bool { return isNumber(cell.Text) })
+}
+
 func tableOf(run []pdfLine, columns []pdfCell, page int) *grid {
 	table := &grid{}
-	for _, line := range run {
+	for i, line := range run {
 		cells := make([]string, len(columns))
+		if i > 0 && isWrappedCells(run[i-1], line, len(columns), nearestColumn(columns, line.Cells[0])) {
+			cells, table.rows = table.rows[len(table.rows)-1].cells, table.rows[:len(table.rows)-1]
+		}
 		for _, cell := range line.Cells {
 			at := nearestColumn(columns, cell)
 			cells[at] = strings.TrimSpace(cells[at] + " " + cell.Text)
 		}
 		table.rows = append(table.rows, gridRow{cells: cells, place: evidence.Place{Page: page}})
 	}
-	if run[0].Bold && !run[1].Bold {
+	if run[0].Bold && !run[len(run)/2].Bold {
 		table.headerRows = 1
 	}
 	return table

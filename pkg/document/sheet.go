@@ -3,6 +3,8 @@ package document
 import (
 	"slices"
 	"strings"
+
+	"opco/pkg/text"
 )
 
 const (
@@ -11,7 +13,9 @@ const (
 	headerReach = 30
 )
 
-func errTooManyCells() error { return tooLarge("more than %d rows or %d cells", maxBlocks, maxCells) }
+func errTooManyCells() error {
+	return tooLarge("more than %d rows, %d cells or %d MB of text", maxBlocks, maxCells, maxTextBytes>>20)
+}
 
 // sheet is the rows of a CSV file or a worksheet that hold anything.
 type sheet struct {
@@ -40,7 +44,7 @@ func (s *sheet) writeTo(b *builder) {
 			b.row(nil, row.cells, row.place)
 			if filled(row.cells) == 1 && row.place == table.above[0].place {
 				// A title often gives the unit or the year, which each row needs.
-				b.section = columnNames([]gridRow{{cells: []string{s.name + " " + strings.Join(row.cells, "")}}})[0]
+				b.section = text.Line(strings.TrimPrefix(s.name+": "+strings.Join(row.cells, ""), ": "), maxHeadingRunes)
 			}
 		}
 		if len(table.rows) == 0 {
@@ -55,6 +59,14 @@ func (s *sheet) tables() []sheetTable {
 	for rest := s.rows; len(rest) > 0; {
 		start, end := findHeader(rest)
 		table := sheetTable{above: rest[:start], header: rest[start:end], names: columnNames(rest[start:end])}
+		if end > start && end+1 < len(rest) && isUnitsRow(rest[end], rest[end+1]) {
+			for column, name := range table.names {
+				if unit := strings.Trim(oneLine(rest[end].cell(column)), "()[]-"); unit != "" {
+					table.names[column] = name + " (" + unit + ")"
+				}
+			}
+			end++
+		}
 		for ; end < len(rest) && !table.endsAt(rest, end); end++ {
 			if len(table.header) == 0 || !slices.Equal(rest[end].cells, table.header[0].cells) { // repeated for each printed page
 				table.rows = append(table.rows, rest[end])
@@ -97,6 +109,21 @@ func findHeader(rows []gridRow) (start, end int) {
 		}
 	}
 	return 0, 0
+}
+
+// isUnitsRow reports whether a row below the header only has a short word or sign above each number.
+func isUnitsRow(row, below gridRow) bool {
+	units := 0
+	for column := range row.cells {
+		switch cell := row.cell(column); {
+		case cell == "" || cell == "-":
+		case len(cell) > 16 || isNumber(cell) || missingValue().MatchString(cell) || !isNumber(below.cell(column)) || column == 0 && len(below.cells) == 1:
+			return false
+		default:
+			units++
+		}
+	}
+	return units > 0
 }
 
 // spansColumns reports whether a header repeats a name in neighbouring cells, as a merged one does.

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"io"
 	"slices"
+	"strings"
 
 	"github.com/xuri/excelize/v2"
 
@@ -17,13 +19,50 @@ const mostMergedCells = 50_000
 // workbook is an XLSX file that has passed the limits of openArchive.
 type workbook struct {
 	*excelize.File
-	cells int
+	// cells and bytes are how much has been read; a shared string can fill any number of cells.
+	cells, bytes int
 }
 
-func openWorkbook(data []byte) (*workbook, error) {
+// countTags is a writer that fails once it has been given too many.
+type countTags struct{ left int }
+
+func (c *countTags) Write(data []byte) (int, error) {
+	if c.left -= bytes.Count(data, []byte("<")); c.left < 0 {
+		return 0, io.ErrShortWrite
+	}
+	return len(data), nil
+}
+
+// checkWorkbook unpacks each part once, to refuse a bad one before the library holds it in memory.
+func checkWorkbook(a *archive) error {
+	inSheets := &countTags{left: 4 * maxCells}
+	for name, part := range a.parts {
+		counter, tooMany := &countTags{left: maxXMLTags}, errTooManyTags
+		if strings.HasPrefix(name, "xl/worksheets/") {
+			counter, tooMany = inSheets, errTooManyCells
+		} else if strings.Contains(name, "/media/") || strings.Contains(name, "/pivotcache/") {
+			continue
+		}
+		reader, err := part.Open()
+		if err == nil {
+			_, err = io.Copy(counter, reader)
+		}
+		if counter.left < 0 {
+			return tooMany()
+		} else if err != nil {
+			return damaged("XLSX", err)
+		}
+	}
+	return nil
+}
+
+func openWorkbook(a *archive) (*workbook, error) {
+	if err := checkWorkbook(a); err != nil {
+		return nil, err
+	}
 	// Equal limits keep it from unpacking to temporary files. The short date
 	// is the one format that follows the reader's locale, not the file.
-	file, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{
+	file, err := excelize.OpenReader(bytes.NewReader(a.data), excelize.Options{
 		UnzipSizeLimit: maxUnpackedBytes, UnzipXMLSizeLimit: maxUnpackedBytes, ShortDatePattern: "yyyy-mm-dd",
 	})
 	if err != nil {
@@ -32,8 +71,8 @@ func openWorkbook(data []byte) (*workbook, error) {
 	return &workbook{File: file}, nil
 }
 
-func readXLSX(ctx context.Context, b *builder, data []byte) error {
-	book, err := openWorkbook(data)
+func readXLSX(ctx context.Context, b *builder, a *archive) error {
+	book, err := openWorkbook(a)
 	if err != nil {
 		return err
 	}
@@ -84,7 +123,10 @@ func (w *workbook) rows(ctx context.Context, name string, options excelize.Optio
 		if err != nil {
 			return nil, damaged("XLSX", err)
 		}
-		if w.cells += len(cells); w.cells > maxCells || len(rows) > maxBlocks {
+		for _, cell := range cells {
+			w.bytes += len(cell)
+		}
+		if w.cells += len(cells); w.cells > maxCells || w.bytes > maxTextBytes || len(rows) > maxBlocks {
 			return nil, errTooManyCells()
 		}
 		if filled(cells) > 0 {

@@ -15,8 +15,8 @@ const maxXMLTags = 2_000_000
 // parseXML builds the same kind of tree as the HTML parser, so that one set of
 // helpers walks both. Names lose their prefixes. No DTD or outside entity is read.
 func parseXML(content, format string) (*html.Node, error) {
-	if strings.Count(content, "<") > maxXMLTags {
-		return nil, tooLarge("more than %d XML tags", maxXMLTags)
+	if strings.Count(content, "<") > maxXMLTags || strings.Count(content, "=") > 2*maxXMLTags {
+		return nil, errTooManyTags()
 	}
 	decoder := xml.NewDecoder(strings.NewReader(content))
 	decoder.Entity = xml.HTMLEntity
@@ -47,6 +47,8 @@ func parseXML(content, format string) (*html.Node, error) {
 		}
 	}
 }
+
+func errTooManyTags() error { return tooLarge("more than %d XML tags in one part", maxXMLTags) }
 
 func errTooDeep() error { return tooLarge("nested more than %d deep", maxNesting) }
 
