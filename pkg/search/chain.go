@@ -89,6 +89,18 @@ func webChain(settings config.Search) ([]*service, error) {
 	return chain, nil
 }
 
+// Service is a web search service that takes a key.
+type Service struct{ Name, KeyVariable string }
+
+// Keyed lists those services, in the order in which "auto" takes them.
+func Keyed() []Service {
+	var services []Service
+	for _, p := range keyedProviders() {
+		services = append(services, Service{p.name, p.keys[0]})
+	}
+	return services
+}
+
 func keyedProviders() []provider { return []provider{brave, tavily, exa, serper, keenable} }
 func keylessProviders() []provider {
 	return []provider{keenableKeyless, tavilyKeyless, exaMCP, parallelMCP}

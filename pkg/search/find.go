@@ -86,35 +86,21 @@ func (f *finding) start(source string) {
 // missingParts returns a query for each part of a comparison that has none of
 // its own: one search for five companies rarely brings a page on each.
 func missingParts(queries []string) []string {
+	var facets []text.Facet
 	var single, missing []string
 	for _, query := range queries {
-		if text.Parts(query) == nil {
+		own := text.Facets(query)
+		if facets = append(facets, own...); own == nil {
 			single = append(single, text.Fold(query))
 		}
 	}
-	for _, query := range queries {
-		parts := text.Parts(query)
-		for _, part := range parts {
-			terms := weightsOf(part)
-			if !slices.ContainsFunc(single, func(other string) bool { return terms.coverage(other) > doubtful }) {
-				own := partQuery(query, parts, part)
-				missing, single = append(missing, own), append(single, text.Fold(own))
-			}
+	for _, facet := range facets {
+		terms := weightsOf(facet.Name)
+		if !slices.ContainsFunc(single, func(query string) bool { return terms.coverage(query) > doubtful }) {
+			missing, single = append(missing, facet.Query), append(single, text.Fold(facet.Query))
 		}
 	}
 	return missing
-}
-
-// partQuery is a part, with the words of the whole that belong to no part.
-func partQuery(whole string, parts []string, part string) string {
-	skip := wordsOf(text.Fold(strings.Join(parts, " ") + " compare compared comparing comparison versus vs"))
-	words := []string{part}
-	for _, word := range wordsOf(whole) {
-		if folded := text.Fold(word); !slices.Contains(skip, folded) && !text.StopWord(folded) {
-			words = append(words, word)
-		}
-	}
-	return strings.Join(words, " ")
 }
 
 // wait returns when no missing page is worth more waiting, or shortly before

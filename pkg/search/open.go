@@ -28,7 +28,7 @@ func (s *Session) Open(ctx context.Context, call *agent.Call, url, query string,
 	}
 	source, err := s.open(ctx, call, url, named)
 	if err != nil {
-		return agent.Result{}, fmt.Errorf("%s: %w", text.Line(url, 200), err)
+		return agent.Result{}, fmt.Errorf("%s: %w", text.Line(shown(url), 200), err)
 	}
 	result := agent.Result{Read: []*evidence.Source{source}}
 	room := roomOf(call, roomForOne)
@@ -62,7 +62,7 @@ func (s *Session) Open(ctx context.Context, call *agent.Call, url, query string,
 // open holds a page that the user did not name to the run's filters.
 func (s *Session) open(ctx context.Context, call *agent.Call, url string, named bool) (*evidence.Source, error) {
 	if reason := s.options.Filters.against(url, ""); reason != "" && !named && withID(url).address() == "" {
-		call.Trace(agent.Trace{Kind: agent.Refused, Subject: url, Detail: reason})
+		call.Trace(agent.Trace{Kind: agent.Refused, Subject: shown(url), Detail: reason})
 		return nil, fault.New(fault.Declined, "%s", reason)
 	}
 	s.mu.Lock()
@@ -73,7 +73,7 @@ func (s *Session) open(ctx context.Context, call *agent.Call, url string, named 
 		select {
 		case <-changed:
 		case <-ctx.Done():
-			call.Trace(agent.Trace{Kind: agent.Unread, Subject: url, Detail: "no answer in time"})
+			call.Trace(agent.Trace{Kind: agent.Unread, Subject: shown(url), Detail: "no answer in time"})
 			return nil, ctx.Err()
 		}
 		s.mu.Lock()

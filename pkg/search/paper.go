@@ -71,9 +71,14 @@ var ids = sync.OnceValue(func() idPatterns {
 func identify(reference string) (paper *Paper, direct bool) {
 	reference = strings.TrimSpace(reference)
 	if match := ids().doi.FindStringSubmatch(reference); match != nil {
+		// What follows a # is never sent, as in a URL; a few old DOIs end in one.
 		doi := match[2]
+		if at := strings.IndexByte(doi, '#'); at >= 0 && !strings.HasSuffix(doi[:at+1], "-#") {
+			doi = doi[:at]
+		} else if at >= 0 {
+			doi = doi[:at+1]
+		}
 		if match[1] != "" {
-			doi, _, _ = strings.Cut(doi, "#")
 			doi, _, _ = strings.Cut(doi, "?")
 			if unescaped, err := url.PathUnescape(doi); err == nil {
 				doi = unescaped

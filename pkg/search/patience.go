@@ -59,7 +59,7 @@ func needsOf(searches []*searching) []*need {
 	}
 	for _, need := range needs {
 		for i, term := range need.terms {
-			need.terms[i].weight = 1 / sharedBy[term.prefix]
+			need.terms[i].weight /= sharedBy[term.prefix]
 		}
 	}
 	return needs
@@ -154,12 +154,13 @@ type weightedTerm struct {
 // weightsOf matches terms as the starts of words, which spares stemming each page.
 func weightsOf(query string) weights {
 	var terms weights
-	for _, term := range text.Terms(query) {
-		if len(term) > 3 {
-			term = strings.TrimRight(term, "ie") // "studi" and "rate" for "study" and "rating"
+	for _, keyword := range text.Keywords(query) {
+		prefix := keyword.Term
+		if last := len(prefix) - 1; last > 2 && (prefix[last] == 'i' || prefix[last] == 'e') {
+			prefix = prefix[:last] // the stems "studi" and "rate" must find "study" and "rating"
 		}
-		if weighted := (weightedTerm{term, 1}); term != "" && !slices.Contains(terms, weighted) {
-			terms = append(terms, weighted)
+		if keyword.Kind != text.Framing {
+			terms = append(terms, weightedTerm{prefix, keyword.Weight()})
 		}
 	}
 	return terms

@@ -196,7 +196,7 @@ func (s *Session) read(hit Hit, named bool) *reading {
 			return known
 		}
 	}
-	page := &reading{url: hit.URL, named: named, started: time.Now()}
+	page := &reading{url: shown(hit.URL), named: named, started: time.Now()}
 	for _, key := range keys {
 		s.pages[key] = page
 	}
@@ -257,6 +257,14 @@ func (s *Session) replace(failed *reading) {
 			}
 		}
 	}
+}
+
+// shown is an address without its password, for traces and errors.
+func shown(address string) string {
+	if target, err := url.Parse(address); err == nil && target.User != nil {
+		return target.Redacted()
+	}
+	return address
 }
 
 // pageKey is the same for addresses that differ only in what tracks a visitor,
