@@ -23,7 +23,10 @@ type address struct {
 }
 
 func (a address) compare(other address) int {
-	return cmp.Or(cmp.Compare(a.file, other.file), cmp.Compare(a.passage, other.passage))
+	if a.file != other.file {
+		return int(a.file - other.file)
+	}
+	return int(a.passage - other.passage)
 }
 
 type scored struct {
@@ -76,7 +79,7 @@ func (r *reading) byWords(ctx context.Context, query string, n int) ([]scored, e
 // not even in the term's rarity.
 func (s *scorer) add(postings []store.Posting, importance float64) {
 	type fileCount struct{ at, count int }
-	var counts []fileCount
+	counts := make([]fileCount, 0, min(len(postings), len(s.files)))
 	visible, at := postings[:0], 0
 	for _, posting := range postings {
 		if at = s.seek(at, posting.File); at == len(s.files) {

@@ -7,7 +7,6 @@ import (
 	"database/sql"
 	"encoding/binary"
 	"encoding/gob"
-	"encoding/hex"
 	"errors"
 	"iter"
 	"slices"
@@ -37,40 +36,41 @@ const TitlePassage = -1
 
 // IndexedSizes returns the files of the roots that have passages, in order of id.
 func (s *Store) IndexedSizes(ctx context.Context, roots []string) ([]FileSize, error) {
-	from, args := visibleFiles(roots)
-	var list []byte
-	err := s.db.QueryRowContext(ctx, `SELECT group_concat(id || ' ' || passages || ' ' || terms, ' ')`+from+` AND passages > 0`, args...).Scan(&list)
-	var sizes []FileSize
-	for row := range slices.Chunk(slices.Collect(integers(list)), 3) {
-		sizes = append(sizes, FileSize{ID: row[0], Passages: int(row[1]), Terms: int(row[2])})
+	marks, args := placeholders(roots)
+	var ids, packed []byte
+	err := s.db.QueryRowContext(ctx, `SELECT group_concat(f.id, ' '), group_concat(terms << 22 | passages, ' ')
+		FROM index_roots r JOIN index_members m ON m.root = r.id JOIN index_files f ON f.id = m.file
+		WHERE r.path IN `+marks+` AND passages > 0 AND (NOT named_only OR f.path = r.path)`, args...).Scan(&ids, &packed)
+	sizes := make([]FileSize, 0, bytes.Count(ids, []byte(" "))+1)
+	counts := slices.Collect(integers(packed))
+	for id := range integers(ids) {
+		count := counts[len(sizes)]
+		sizes = append(sizes, FileSize{ID: id, Passages: int(count & MaxIndexedPassages), Terms: int(count >> 22)})
 	}
 	slices.SortFunc(sizes, func(a, b FileSize) int { return cmp.Compare(a.ID, b.ID) })
-	return sizes, s.explain(err)
+	return slices.Compact(sizes), s.explain(err)
 }
 
 // Postings returns every place of a term in the files with ids from first to
 // last, in order of file and passage. A term is letters and digits.
 func (s *Store) Postings(ctx context.Context, term string, first, last int64) ([]Posting, error) {
-	// The OFFSET keeps the subquery whole, since matchinfo cannot stand in an aggregate.
-	const query = `SELECT group_concat(docid || hex(hits), ' ') FROM (
-		SELECT docid, matchinfo(index_terms, 'y') AS hits FROM index_terms
-		WHERE index_terms MATCH ? AND docid BETWEEN ? AND ? ORDER BY docid LIMIT -1 OFFSET 0)`
+	// The result is "0" and then a record of fixed width for each row: the four
+	// bytes of its count, given as the separator, and its docid padded to 19 digits.
+	const query = `SELECT group_concat(docid, hits) FROM (SELECT 0 AS docid, '' AS hits UNION ALL
+		SELECT docid + 1000000000000000000, matchinfo(index_terms, 'y') FROM index_terms
+		WHERE index_terms MATCH ? AND docid BETWEEN ? AND ?)`
+	const padding, countBytes, recordBytes = 1e18, 4, 4 + 19
 	var list []byte
 	if err := s.db.QueryRowContext(ctx, query, `"`+term+`"`, first<<fileShift, (last+1)<<fileShift-1).Scan(&list); err != nil {
 		return nil, s.explain(err)
 	}
-	postings := make([]Posting, 0, bytes.Count(list, []byte(" "))+1)
-	for row := range bytes.FieldsSeq(list) {
-		var hits [4]byte
-		split := len(row) - hex.EncodedLen(len(hits))
-		if _, err := hex.Decode(hits[:], row[split:]); err != nil {
-			return nil, err
-		}
-		docid := integer(row[:split])
+	postings := make([]Posting, 0, len(list)/recordBytes)
+	for record := range slices.Chunk(list[1:], recordBytes) {
+		docid := integer(record[countBytes:]) - padding
 		postings = append(postings, Posting{
 			File:    docid >> fileShift,
 			Passage: int32(docid>>rowShift&MaxIndexedPassages) - 1,
-			Count:   uint16(min(binary.NativeEndian.Uint32(hits[:]), lengthMask)),
+			Count:   uint16(min(binary.NativeEndian.Uint32(record), lengthMask)),
 			Length:  uint16(docid & lengthMask),
 		})
 	}
