@@ -108,6 +108,9 @@ func (b *bibliographies) of(dir string) []reference {
 			b.trace(agent.Trace{Kind: agent.Unread, Subject: filepath.Join(dir, name), Detail: cause(err)})
 		}
 		entries := parseBib(content)
+		if at := slices.IndexFunc(entries, func(e bibEntry) bool { return e.broken }); at >= 0 {
+			b.trace(notice("%s: the entry %q has a syntax error, so a paper may lack its authors, year or DOI.", name, text.Line(entries[at].key, 60)))
+		}
 		for _, entry := range entries {
 			r := reference{
 				bibEntry: entry,

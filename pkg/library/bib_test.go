@@ -53,6 +53,10 @@ func TestPapersTakeTheirDetailsFromABibFile(t *testing.T) {
 		}
 	}
 
+	if !f.traced(agent.Notice, `refs.BIB: the entry "broken"`) || f.traced(agent.Notice, "solo.bib") {
+		t.Errorf("traces = %+v", f.traces)
+	}
+
 	f.write("d/refs.BIB", "@misc{mueller2021, author = {M\xfcller}}")
 	if source := f.search(view, "alpha")[0].Source; source.Authors != nil || !f.traced(agent.Unread, "refs.BIB") {
 		t.Errorf("a Latin-1 file gave %q, and traces %+v", source.Authors, f.traces)

@@ -14,6 +14,8 @@ import (
 type bibEntry struct {
 	key    string
 	fields map[string]string
+	// broken says that a syntax error ended the entry early.
+	broken bool
 }
 
 // bibParser reads BibTeX and BibLaTeX in one pass. Like BibTeX itself it takes
@@ -48,18 +50,19 @@ func parseBib(content string) (entries []bibEntry) {
 			p.fields(p.macros)
 		default:
 			entry := bibEntry{key: p.word(), fields: map[string]string{}}
-			p.fields(entry.fields)
+			entry.broken = !p.fields(entry.fields)
 			entries = append(entries, entry)
 		}
 	}
 }
 
-func (p *bibParser) fields(into map[string]string) {
+// fields reads to the end of an entry, and reports whether it got there.
+func (p *bibParser) fields(into map[string]string) bool {
 	for {
 		p.take(",")
 		name := strings.ToLower(p.word())
 		if name == "" || !p.take("=") {
-			return
+			return name == "" && (p.take("}") || p.take(")"))
 		}
 		var value string
 		for more := true; more; more = p.take("#") {

@@ -38,7 +38,7 @@ func readFile(path string) (data []byte, stamp string, err error) {
 		return nil, "", errNotRegular
 	}
 	if seen.Size() > document.MaxBytes {
-		return nil, "", fmt.Errorf("larger than the limit of %d MB", document.MaxBytes>>20)
+		return nil, stampOf(seen), fmt.Errorf("larger than the limit of %d MB", document.MaxBytes>>20)
 	}
 	// Without O_NONBLOCK, a pipe put in the file's place would wait for a writer.
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
@@ -57,8 +57,10 @@ func readFile(path string) (data []byte, stamp string, err error) {
 		stamp = stampOf(info)
 	}
 	content := bytes.NewBuffer(make([]byte, 0, seen.Size()+bytes.MinRead))
-	_, err = content.ReadFrom(io.LimitReader(file, document.MaxBytes+1))
-	return content.Bytes(), stamp, err
+	if _, err = content.ReadFrom(io.LimitReader(file, document.MaxBytes+1)); err != nil {
+		return nil, "", err
+	}
+	return content.Bytes(), stamp, nil
 }
 
 func readText(path string) (string, error) {

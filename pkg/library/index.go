@@ -28,7 +28,7 @@ const (
 )
 
 // index reads files side by side, writes them in batches, and returns how
-// many had new content.
+// many gave new passages.
 func (l *Library) index(ctx context.Context, root string, pending []pendingFile, progress func(done, total int)) (read int, err error) {
 	if len(pending) == 0 {
 		return 0, nil
@@ -70,7 +70,7 @@ func (l *Library) index(ctx context.Context, root string, pending []pendingFile,
 		if err := ctx.Err(); err != nil {
 			return read, err
 		}
-		if !entry.Unchanged && (entry.Passages > 0 || !entry.NamedOnly) {
+		if entry.Passages > 0 {
 			read++
 		}
 		batch, size = append(batch, entry), size+entry.Size()
@@ -90,13 +90,13 @@ func (l *Library) index(ctx context.Context, root string, pending []pendingFile,
 // readEntry reads one file. A failure that lies in the file's content is
 // remembered by its stamp; any other has none, and is tried again next time.
 func readEntry(ctx context.Context, file pendingFile, named bool) *store.IndexEntry {
-	entry := &store.IndexEntry{IndexedFile: store.IndexedFile{Path: file.path, Stamp: file.stamp, Digest: file.digest}}
-	if entry.Unchanged = file.stamp != ""; entry.Unchanged {
+	entry := &store.IndexEntry{IndexedFile: store.IndexedFile{Path: file.path, Stamp: file.stamp, Digest: file.digest, Problem: file.problem}}
+	if entry.Unchanged = file.stamp != ""; entry.Unchanged || file.problem != "" {
 		return entry
 	}
 	data, stamp, err := readFile(file.path)
 	if err != nil {
-		entry.Digest, entry.Problem = "", cause(err)
+		entry.Stamp, entry.Digest, entry.Problem = stamp, "", cause(err)
 		return entry
 	}
 	entry.Stamp, entry.Digest = stamp, digestOf(data)

@@ -3,7 +3,6 @@ package library
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -67,8 +66,7 @@ func (l *Library) sync(ctx context.Context, roots []string, progress func(done, 
 	var read, removed int
 	for _, root := range present {
 		plan := &syncPlan{store: l.store, root: root}
-		walk := &walker{root: root, exclude: exclude}
-		if err := plan.make(ctx, walk); err != nil {
+		if err := plan.make(ctx, exclude); err != nil {
 			return Scope{}, err
 		}
 		gone := plan.gone()
@@ -79,7 +77,7 @@ func (l *Library) sync(ctx context.Context, roots []string, progress func(done, 
 		if err != nil {
 			return Scope{}, err
 		}
-		read, removed, problems = read+count, removed+len(gone), append(problems, walk.problems...)
+		read, removed = read+count, removed+len(gone)
 	}
 	scope, err := l.scope(ctx, present, problems)
 	scope.Read, scope.Removed = read, removed
@@ -99,8 +97,7 @@ func (l *Library) scope(ctx context.Context, roots []string, problems []Problem)
 		all = append(all, Problem{Path: file.Path, Cause: file.Problem})
 	}
 	slices.SortFunc(all, func(a, b Problem) int { return strings.Compare(a.Path, b.Path) })
-	all = slices.Compact(all)
-	return Scope{Files: held.Files - len(held.Unreadable) + len(all), Passages: held.Passages, Unreadable: all}, err
+	return Scope{Files: held.Files + len(problems), Passages: held.Passages, Unreadable: all}, err
 }
 
 func splitMissing(roots []string) (present []string, missing []Problem) {
@@ -121,6 +118,8 @@ type pendingFile struct {
 	digest string
 	// stamp is set if the file is known to be unchanged.
 	stamp string
+	// problem is set if the walk has already found that it cannot be read.
+	problem string
 }
 
 // syncPlan compares a walk with the index a batch at a time, so that it keeps
@@ -132,22 +131,20 @@ type syncPlan struct {
 	members []int64
 	seen    []bool
 	pending []pendingFile
-
-	paths, stamps []string
+	batch   []sighting
 }
 
-func (p *syncPlan) make(ctx context.Context, walk *walker) (err error) {
+func (p *syncPlan) make(ctx context.Context, exclude []string) (err error) {
 	if p.members, err = p.store.IndexMembers(ctx, p.root); err != nil {
 		return err
 	}
 	p.seen = make([]bool, len(p.members))
-	walk.visit = func(path string, info fs.FileInfo) error {
-		p.paths, p.stamps = append(p.paths, path), append(p.stamps, stampOf(info))
-		if len(p.paths) < 500 {
+	walk := &walker{root: p.root, exclude: exclude, visit: func(file sighting) error {
+		if p.batch = append(p.batch, file); len(p.batch) < 500 {
 			return nil
 		}
 		return p.compare(ctx)
-	}
+	}}
 	if err := walk.walk(ctx); err != nil {
 		return err
 	}
@@ -155,26 +152,34 @@ func (p *syncPlan) make(ctx context.Context, walk *walker) (err error) {
 }
 
 func (p *syncPlan) compare(ctx context.Context) error {
-	known, err := p.store.IndexedFiles(ctx, p.paths)
+	paths := make([]string, len(p.batch))
+	for i, file := range p.batch {
+		paths[i] = file.path
+	}
+	known, err := p.store.IndexedFiles(ctx, paths)
 	if err != nil {
 		return err
 	}
-	for i, path := range p.paths {
-		file := known[path]
+	for _, met := range p.batch {
+		path, file := met.path, known[met.path]
 		at, member := slices.BinarySearch(p.members, file.ID)
 		if member {
 			p.seen[at] = true
 		}
 		switch {
+		case met.problem != "":
+			if !member || file.Problem != met.problem {
+				p.pending = append(p.pending, pendingFile{path: path, problem: met.problem})
+			}
 		case path == p.root && file.Passages == 0: // a walk may have passed over what is now named
 			p.pending = append(p.pending, pendingFile{path: path})
-		case file.Stamp != p.stamps[i]:
+		case file.Stamp != met.stamp:
 			p.pending = append(p.pending, pendingFile{path: path, digest: file.Digest})
 		case !member:
 			p.pending = append(p.pending, pendingFile{path: path, digest: file.Digest, stamp: file.Stamp})
 		}
 	}
-	p.paths, p.stamps = p.paths[:0], p.stamps[:0]
+	p.batch = p.batch[:0]
 	return ctx.Err()
 }
 

@@ -22,22 +22,22 @@ const (
 type walker struct {
 	root    string
 	exclude []string
-	visit   func(path string, info fs.FileInfo) error
-
-	files    int
-	problems []Problem
+	visit   func(sighting) error
+	files   int
 }
+
+// sighting is a file with its stamp, or anything that cannot be read with its problem.
+type sighting struct{ path, stamp, problem string }
 
 func (w *walker) walk(ctx context.Context) error {
 	info, err := os.Lstat(w.root)
 	switch {
 	case err != nil:
-		w.problem(w.root, cause(err))
-		return nil
+		return w.problem(w.root, cause(err))
 	case info.IsDir():
 		return w.folder(ctx, w.root, inheritedIgnores(w.root), 0)
 	}
-	return w.visit(w.root, info)
+	return w.visit(sighting{path: w.root, stamp: stampOf(info)})
 }
 
 func (w *walker) folder(ctx context.Context, dir string, ignores ignoreRules, depth int) error {
@@ -45,12 +45,11 @@ func (w *walker) folder(ctx context.Context, dir string, ignores ignoreRules, de
 		return err
 	}
 	if depth > maxDepth {
-		w.problem(dir, "folders are nested more than 64 deep")
-		return nil
+		return w.problem(dir, "folders are nested more than 64 deep")
 	}
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		w.problem(dir, cause(err))
+		return w.problem(dir, cause(err))
 	}
 	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == ignoreFile }) {
 		ignores = ignores.with(dir, filepath.Join(dir, ignoreFile))
@@ -63,7 +62,7 @@ func (w *walker) folder(ctx context.Context, dir string, ignores ignoreRules, de
 		case entry.IsDir():
 			err = w.folder(ctx, path, ignores, depth+1)
 		case entry.Type()&fs.ModeSymlink != 0:
-			w.link(path)
+			err = w.link(path)
 		default:
 			err = w.file(path, entry)
 		}
@@ -81,24 +80,24 @@ func (w *walker) file(path string, entry fs.DirEntry) error {
 	info, err := entry.Info()
 	switch {
 	case os.IsNotExist(err):
+		return nil
 	case err != nil:
-		w.problem(path, cause(err))
+		return w.problem(path, cause(err))
 	case !info.Mode().IsRegular():
-		w.problem(path, errNotRegular.Error())
-	default:
-		return w.visit(path, info)
+		return w.problem(path, errNotRegular.Error())
+	}
+	return w.visit(sighting{path: path, stamp: stampOf(info)})
+}
+
+func (w *walker) link(path string) error {
+	if target, err := filepath.EvalSymlinks(path); err != nil {
+		return w.problem(path, "a broken link")
+	} else if !disk.Under(w.root, target) {
+		return w.problem(path, "a link that leads outside the folder; name it to read it")
 	}
 	return nil
 }
 
-func (w *walker) link(path string) {
-	if target, err := filepath.EvalSymlinks(path); err != nil {
-		w.problem(path, "a broken link")
-	} else if !disk.Under(w.root, target) {
-		w.problem(path, "a link that leads outside the folder; name it to read it")
-	}
-}
-
-func (w *walker) problem(path, cause string) {
-	w.problems = append(w.problems, Problem{Path: path, Cause: cause})
+func (w *walker) problem(path, cause string) error {
+	return w.visit(sighting{path: path, problem: cause})
 }

@@ -42,6 +42,9 @@ func TestPipesDoNotHang(t *testing.T) {
 	if scope := f.synced("d"); scope.String() != "2 files, 1 unreadable" {
 		t.Errorf("scope = %+v", scope)
 	}
+	if scope, _ := f.Scope(t.Context(), []string{"d"}); scope.String() != "2 files, 1 unreadable" {
+		t.Errorf("the stored scope = %+v", scope)
+	}
 	f.finds(f.view("d"), "cranes", "d/a.md")
 	if _, err := f.Sync(t.Context(), []string{"d/pipe.md"}, nil); fault.KindOf(err) != fault.Usage {
 		t.Errorf("a named pipe: %v", err)

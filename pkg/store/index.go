@@ -62,8 +62,8 @@ func (s *Store) IndexScope(ctx context.Context, roots []string) (scope IndexScop
 func (s *Store) IndexedFiles(ctx context.Context, paths []string) (map[string]IndexedFile, error) {
 	marks, args := placeholders(paths)
 	known, err := selectAll(ctx, s, func(rows *sql.Rows, file *IndexedFile) error {
-		return rows.Scan(&file.ID, &file.Path, &file.Stamp, &file.Digest, &file.Passages)
-	}, `SELECT id, path, stamp, digest, passages FROM index_files WHERE path IN `+marks, args...)
+		return rows.Scan(&file.ID, &file.Path, &file.Stamp, &file.Digest, &file.Problem, &file.Passages)
+	}, `SELECT id, path, stamp, digest, problem, passages FROM index_files WHERE path IN `+marks, args...)
 	files := make(map[string]IndexedFile, len(known))
 	for _, file := range known {
 		files[file.Path] = file

@@ -113,7 +113,7 @@ func (s *Store) PutIndexed(ctx context.Context, root string, entries []*IndexEnt
 		for i, entry := range entries {
 			var old IndexedFile
 			known := w.scan(`SELECT id, digest, passages FROM index_files WHERE path = ?`, []any{entry.Path}, &old.ID, &old.Digest, &old.Passages)
-			same := known && old.Digest == entry.Digest && entry.Digest != ""
+			same := known && old.Digest == entry.Digest
 			id := old.ID
 			switch {
 			case same && (entry.Unchanged || old.Passages > 0):
