@@ -31,7 +31,7 @@ const (
 	// answerCoverage is what the best sentence must reach, or there is no answer.
 	answerCoverage = 0.5
 	// leastCoverage is what any other must reach.
-	leastCoverage = 0.35
+	leastCoverage = 0.3
 	// nearBest is the share of the best score that other sentences must reach.
 	nearBest = 0.68
 )
@@ -132,18 +132,20 @@ func (r *sentenceRanker) rank(part text.Facet, question string) []quote {
 	in := r.inquire(part, question)
 	var quotes []quote
 	var coverages []float64
+	answered := false
 	for _, s := range r.sentences {
-		q := quote{coverage: coverage(s, in.words)}
-		if s.shape == unquotable || s.shape == pointer || q.coverage < leastCoverage || !in.namedBy(s) || !in.addressedBy(s, part.Thing) {
+		q, held := quote{coverage: coverage(s, in.words)}, plainCoverage(s, in.words)
+		if s.shape == unquotable || s.shape == pointer || held < leastCoverage || !in.namedBy(s) || !in.addressedBy(s, part.Thing) {
 			continue
 		}
 		if q.sentences = s.withContext(); q.sentences != nil {
 			q.score = readability(q) * (q.coverage + 0.2*in.standing[s.passage.Label] + 0.3*in.phrasing(s) +
 				0.15*focus(s, in.words) + 0.25*in.kind.fit(s, in.words) + 0.1*coverage(s, in.siblings))
+			answered = answered || held >= answerCoverage
 			quotes, coverages = append(quotes, q), append(coverages, q.coverage)
 		}
 	}
-	if len(quotes) == 0 || len(in.standing) == 0 || slices.Max(coverages) < answerCoverage {
+	if !answered || len(in.standing) == 0 {
 		return nil
 	}
 	slices.SortStableFunc(quotes, func(a, b quote) int { return cmp.Compare(b.score, a.score) })
@@ -194,6 +196,23 @@ func (in inquiry) addressedBy(s *sourceSentence, thing bool) bool {
 // saidIn reports whether the word is in s, its own heading, or a sentence that it leans on.
 func (word askedWord) saidIn(s *sourceSentence) bool {
 	return word.worth[s.position] > inTitle || s.previous != nil && word.worth[s.previous.position] > inHeading && s.leansBack()
+}
+
+// plainCoverage is coverage without regard to frequencies: they order sentences
+// well, but in so little text they cannot say whether the best is good enough.
+func plainCoverage(s *sourceSentence, words []askedWord) float64 {
+	var held, total float64
+	for _, word := range words {
+		held += word.Weight() * word.worth[s.position]
+		if len(word.forms) > 0 {
+			total += word.Weight()
+		} else if word.Kind == text.Pair {
+			total += word.Weight() / 2
+		} else {
+			total += word.Weight() * 0.85
+		}
+	}
+	return held / total
 }
 
 func coverage(s *sourceSentence, words []askedWord) float64 {

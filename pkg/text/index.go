@@ -17,40 +17,66 @@ type Index struct {
 }
 
 type indexEntry struct {
-	term     string
-	postings []posting
+	term string
+	docs []int32 // once for each occurrence
 }
-
-type posting struct{ doc, count int32 }
 
 // NewIndex indexes docs.
 func NewIndex(docs []string) *Index {
 	index := &Index{ids: map[string]int32{}, lengths: make([]int32, len(docs))}
-	total := 0
+	bytes := 0
+	for _, doc := range docs {
+		bytes += len(doc)
+	}
+	// Most words have been seen before, and then cost this one lookup.
+	const stopWord = -1
+	written := make(map[string]int32, min(bytes/40, 1<<14))
+	found := make([]occurrence, 0, bytes/8)
 	for i, doc := range docs {
 		scan(doc, func(word string) {
-			if term := cachedTerm(word); term != "" {
-				index.add(int32(i), term)
-				total++
+			id, seen := written[word]
+			if !seen {
+				id = stopWord
+				if term := cachedTerm(word); term != "" {
+					id = index.idOf(term)
+				}
+				written[word] = id
+			}
+			if id != stopWord {
+				found = append(found, occurrence{id, int32(i)})
+				index.lengths[i]++
 			}
 		})
 	}
-	index.average = float64(max(total, 1)) / float64(max(len(docs), 1))
+	index.invert(found)
+	index.average = float64(max(len(found), 1)) / float64(max(len(docs), 1))
 	return index
 }
 
-func (x *Index) add(doc int32, term string) {
+type occurrence struct{ id, doc int32 }
+
+func (x *Index) idOf(term string) int32 {
 	id, known := x.ids[term]
 	if !known {
 		id = int32(len(x.entries))
 		x.ids[term] = id
 		x.entries = append(x.entries, indexEntry{term: term})
 	}
-	x.lengths[doc]++
-	if list := x.entries[id].postings; len(list) > 0 && list[len(list)-1].doc == doc {
-		list[len(list)-1].count++
-	} else {
-		x.entries[id].postings = append(list, posting{doc, 1})
+	return id
+}
+
+// invert sorts the occurrences by term, into one array that all entries share.
+func (x *Index) invert(found []occurrence) {
+	counts := make([]int32, len(x.entries))
+	for _, o := range found {
+		counts[o.id]++
+	}
+	docs := make([]int32, len(found))
+	for id, count := range counts {
+		x.entries[id].docs, docs = docs[:0:count], docs[count:]
+	}
+	for _, o := range found {
+		x.entries[o.id].docs = append(x.entries[o.id].docs, o.doc)
 	}
 }
 
@@ -85,22 +111,21 @@ func (x *Index) Match(keyword Keyword) Match {
 	match := Match{Counts: make([]float32, len(x.lengths)), Forms: map[string]float32{}}
 	count := func(entry indexEntry, worth float32) {
 		match.Forms[entry.term] = worth
-		for _, p := range entry.postings {
-			match.Counts[p.doc] += worth * float32(p.count)
+		for _, doc := range entry.docs {
+			match.Counts[doc] += worth
 		}
 	}
 	id, known := x.ids[keyword.Term]
 	if known {
 		count(x.entries[id], 1)
 	}
-	if keyword.Kind >= Rare && !strings.ContainsFunc(keyword.Term, unicode.IsDigit) {
+	if keyword.Kind >= Everyday && !strings.ContainsFunc(keyword.Term, unicode.IsDigit) {
 		worth := float32(0.3)
 		if !known {
 			worth = 0.7
 		}
 		for _, entry := range x.entries {
-			if entry.term != keyword.Term && alike(keyword.Term, entry.term, !known) &&
-				(keyword.Kind != Name || !commonStems()[entry.term]) { // "Globex" is no form of "global"
+			if entry.term != keyword.Term && keyword.hasForm(entry.term, !known) {
 				count(entry, worth)
 			}
 		}
@@ -120,6 +145,17 @@ func (x *Index) Match(keyword Keyword) Match {
 func (x *Index) Saturate(doc int, count float32) float64 {
 	const k1, b = 0.9, 0.4
 	return float64(count) * (k1 + 1) / (float64(count) + k1*(1-b+b*float64(x.lengths[doc])/x.average))
+}
+
+// hasForm reports whether another term may be a form of the keyword.
+func (k Keyword) hasForm(term string, loosely bool) bool {
+	switch k.Kind {
+	case Everyday: // the stemmer knows these, all but "partner" in "partnership"
+		return len(k.Term) >= 6 && strings.HasPrefix(term, k.Term)
+	case Name: // "Globex" is no form of "global"
+		return alike(k.Term, term, loosely) && !commonStems()[term]
+	}
+	return alike(k.Term, term, loosely)
 }
 
 // alike reports whether two terms may be one word: with an ending or a prefix

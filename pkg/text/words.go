@@ -62,7 +62,12 @@ func isAlphanumeric(r rune) bool {
 	if r < utf8.RuneSelf {
 		return isASCIIAlphanumeric(byte(r))
 	}
-	return unicode.IsLetter(r) || unicode.IsDigit(r)
+	return isFrequentLetter(r) || unicode.IsLetter(r) || unicode.IsDigit(r)
+}
+
+// isFrequentLetter spares most Cyrillic, Arabic and Chinese text the Unicode tables.
+func isFrequentLetter(r rune) bool {
+	return r >= 0x400 && r <= 0x481 || r >= 0x621 && r <= 0x64a || r >= 0x4e00 && r <= 0x9fff
 }
 
 func isASCIIAlphanumeric(c byte) bool {
