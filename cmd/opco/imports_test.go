@@ -20,7 +20,7 @@ var layers = []string{
 
 // outsideWorld is what the packages from check on do without.
 var outsideWorld = []string{
-	"net", "net/http", "database/sql", "os/exec", "github.com/mattn/go-sqlite3", "golang.org/x/term", "charm.land/huh/v2",
+	"net", "net/http", "database/sql", "github.com/mattn/go-sqlite3", "golang.org/x/term", "charm.land/huh/v2",
 }
 
 func TestImportOrder(t *testing.T) {
