@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -26,7 +27,7 @@ const (
 // builder collects a source's text and blocks in reading order.
 type builder struct {
 	source evidence.Source
-	text   strings.Builder
+	text   bytes.Buffer
 
 	section string
 	// bibliography is the heading level of the reference list that may be open, or 0,

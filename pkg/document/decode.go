@@ -1,7 +1,7 @@
 package document
 
 import (
-	"net/http"
+	"bytes"
 	"strings"
 
 	"golang.org/x/net/html/charset"
@@ -21,8 +21,11 @@ var newlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 // encoding that it declares; a file is UTF-8, or UTF-16 with a byte order mark.
 func decode(in Input) (string, error) {
 	head := in.Data[:min(len(in.Data), sniffBytes)]
-	if kind := http.DetectContentType(head); isBinary(kind, head) {
-		return "", unsupported(kind)
+	if isBinary(head) {
+		return "", unsupported("an image, or other binary data")
+	}
+	if bytes.HasPrefix(head, []byte(`{\rtf`)) {
+		return "", unsupported("an RTF file")
 	}
 	decoder := encoding.UTF8Validator
 	if in.Origin == evidence.Web {
@@ -37,9 +40,9 @@ func decode(in Input) (string, error) {
 	return newlines.Replace(string(decoded)), nil
 }
 
-// isBinary asks for more than a signature, as some are words: "BM" starts a bitmap, and "BMW".
-func isBinary(kind string, head []byte) bool {
-	if strings.HasPrefix(kind, "text/") {
+// isBinary counts control characters, of which text has a stray one at most. UTF-16 is full of them.
+func isBinary(head []byte) bool {
+	if bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff")) {
 		return false
 	}
 	odd := 0
@@ -48,16 +51,10 @@ func isBinary(kind string, head []byte) bool {
 			odd++
 		}
 	}
-	if kind != "application/octet-stream" {
-		return odd > 0
-	}
-	return odd > 1 && odd*50 > len(head)
+	return odd > 1 && odd*100 > len(head)
 }
 
 func unsupported(kind string) error {
-	if kind == "application/octet-stream" {
-		kind = "binary data"
-	}
 	return fault.New(fault.Unreadable, "%s: %w", kind, ErrUnsupported).
 		Next("save it as PDF, DOCX, PPTX, XLSX, HTML or UTF-8 text")
 }

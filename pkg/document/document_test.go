@@ -170,8 +170,11 @@ func TestLongProseIsCutAtSentencesAndLosesNothing(t *testing.T) {
 	}
 }
 
-func TestOnlyAReferenceListLosesItsBlocks(t *testing.T) {
-	wantOutline(t, file("paper.md", "# 7. References\n\nAda (2020). Tides cure colds.\n\nBo (2021). Quays.\n\n# Appendix\n\nMore."), "Appendix | line 9 | More.")
+func TestOnlyAReferenceListIsDropped(t *testing.T) {
+	paper := wantOutline(t, file("paper.md", "# 7. References\n\nAda (2020). Tides cure colds.\n\nBo (2021). Quays.\n\n# Appendix\n\nMore."), "Appendix | line 9 | More.")
+	if paper.Text != "7. References\nAppendix\nMore." {
+		t.Errorf("%q", paper.Text)
+	}
 	wantOutline(t, file("rust.md", "# References\n\nA reference borrows a value."), "References | line 3 | A reference borrows a value.")
 }
 

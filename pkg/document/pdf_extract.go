@@ -90,7 +90,11 @@ func extractFile(pool pdfium.Pool, data []byte) (file pdfFile) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err, _ := cause.(error)
-			file = pdfFile{Damage: "it cannot be parsed", Encrypted: errors.Is(err, pdferrors.ErrPassword) || errors.Is(err, pdferrors.ErrSecurity)}
+			file = pdfFile{Damage: "a page cannot be parsed, or needs more than 512 MB"}
+			if errors.Is(err, pdferrors.ErrFormat) {
+				file.Damage = "it is cut short, or its structure is broken"
+			}
+			file.Encrypted = errors.Is(err, pdferrors.ErrPassword) || errors.Is(err, pdferrors.ErrSecurity)
 		}
 	}()
 	instance := must(pool.GetInstanceWithContext(context.Background()))
@@ -184,7 +188,7 @@ func (r *pageReader) line(first, last int) pdfLine {
 	left, right := r.extent(first)
 	closeCell := func(end int) {
 		endLeft, endRight := r.extent(end)
-		line.Cells = append(line.Cells, pdfCell{Text: strings.TrimSpace(joinSurrogates(said)), Left: min(left, endLeft), Right: max(right, endRight)})
+		line.add(pdfCell{Text: strings.TrimSpace(joinSurrogates(said)), Left: min(left, endLeft), Right: max(right, endRight)})
 		said = said[:0]
 	}
 	for at, previous := first, first; at <= last; at++ {
@@ -206,6 +210,16 @@ func (r *pageReader) line(first, last int) pdfLine {
 	}
 	closeCell(last)
 	return line
+}
+
+// add joins a cell to the last if they touch: a change in the direction of writing only looks like a gap.
+func (l *pdfLine) add(cell pdfCell) {
+	if n := len(l.Cells) - 1; n >= 0 && max(cell.Left-l.Cells[n].Right, l.Cells[n].Left-cell.Right) <= cellGap*l.Size {
+		last := l.Cells[n]
+		l.Cells[n] = pdfCell{Text: last.Text + " " + cell.Text, Left: min(last.Left, cell.Left), Right: max(last.Right, cell.Right)}
+		return
+	}
+	l.Cells = append(l.Cells, cell)
 }
 
 func (r *pageReader) baseline(index int) float64 {

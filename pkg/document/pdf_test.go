@@ -12,15 +12,16 @@ import (
 	"opco/pkg/fault"
 )
 
-// pdfOf makes a PDF from the drawing commands of its pages. Objects past the pages' own start at 100.
+// pdfOf makes a PDF from the drawing commands of its pages.
 func pdfOf(resources string, pages ...string) string {
-	out, kids := "%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n", ""
+	var out, kids strings.Builder
+	out.WriteString("%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n")
 	for i, drawing := range pages {
-		kids += fmt.Sprintf("%d 0 R ", 3+2*i)
-		out += fmt.Sprintf("%d 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents %d 0 R/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>%s>>>>endobj\n", 3+2*i, 4+2*i, resources)
-		out += fmt.Sprintf("%d 0 obj<</Length %d>>stream\n%s\nendstream endobj\n", 4+2*i, len(drawing), drawing)
+		fmt.Fprintf(&kids, "%d 0 R ", 3+2*i)
+		fmt.Fprintf(&out, "%d 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents %d 0 R/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>%s>>>>endobj\n", 3+2*i, 4+2*i, resources)
+		fmt.Fprintf(&out, "%d 0 obj<</Length %d>>stream\n%s\nendstream endobj\n", 4+2*i, len(drawing), drawing)
 	}
-	return out + fmt.Sprintf("2 0 obj<</Type/Pages/Count %d/Kids[%s]>>endobj\ntrailer<</Root 1 0 R>>\n%%%%EOF", len(pages), kids)
+	return out.String() + fmt.Sprintf("2 0 obj<</Type/Pages/Count %d/Kids[%s]>>endobj\ntrailer<</Root 1 0 R>>\n%%%%EOF", len(pages), kids.String())
 }
 
 // drawn writes lines of 10-point text downwards from a point.
