@@ -99,7 +99,9 @@ func benchClaims(ctx context.Context, env *environment) error {
 				sentences, sources, truths = append(sentences, row.Claim), append(sources, row.source()), append(truths, row.Label == "supported")
 			}
 		}
-		verdicts := func(in check.Input) ([]*report.Claim, check.Outcome) { return checkAgainst(ctx, in, sentences, sources) }
+		verdicts := func(in check.Input) ([]*report.Claim, check.Outcome) {
+			return checkAgainst(ctx, in, sentences, sources)
+		}
 		claims, _ := verdicts(check.Input{})
 		fmt.Printf("%s, rules as shipped: %v\n", set, tally(claims, truths, func(int) bool { return true }))
 		if set == "wice" {

@@ -99,7 +99,7 @@ func givesOperand(f *figure, value float64) bool {
 
 func (c *calculator) findOperand(w *working, value float64, within []string) bool {
 	holds := func(s *sentence) bool {
-		return s.any(func(t *token) bool {
+		return s.contains(func(t *token) bool {
 			found := t.figure != nil && givesOperand(t.figure, value)
 			if found {
 				w.measures = append(w.measures, t.figure)

@@ -235,8 +235,11 @@ func (m *match) objectToInference(user *sentence) *objection {
 			return brings(m.wholeName(name.from))
 		}
 	}
-	for _, o := range []*objection{m.checkPhrases(), m.checkCopy(), m.checkFigures()} {
-		if o != nil && o.firm && (o.contrary && m.cover() > 0.8 || o.near == nil && len(phrasesOf(m.claim.Text)) > 0) {
+	if o := m.checkPhrases(); o != nil || len(m.support) == 0 {
+		return o
+	}
+	for _, o := range []*objection{m.checkCopy(), m.checkFigures()} {
+		if o != nil && o.firm && o.contrary && m.cover() > 0.8 {
 			return o
 		}
 	}

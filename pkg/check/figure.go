@@ -90,7 +90,12 @@ func (f *figure) admits(value float64, given *figure) bool {
 	case f.ordinal || f.label && f.bound == "":
 		return false
 	case side != 0:
-		return gap*side > 0 && math.Abs(gap) <= boundError*f.value
+		// A bound is the figure rounded towards it: 1,200 for 1,248, or 25 for 27.
+		step := f.roundStep()
+		if givenSide == 0 && math.Mod(math.Round(f.value/step), 5) == 0 {
+			step *= 5
+		}
+		return gap*side > 0 && math.Abs(gap) < step && math.Abs(gap) <= boundError*f.value
 	case f.bound == "nearly" && gap > 0:
 		return false
 	}

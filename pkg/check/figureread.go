@@ -202,13 +202,13 @@ func (r *figureReader) readNumber(f *figure, i int) int {
 		f.value, f.weak = value, true
 		return i + length
 	}
-	if fraction, length := r.phrase("fraction", i); length > 0 && !r.followsOrdinal(i) {
+	if fraction, length := r.phrase("fraction", i); length > 0 && !r.followsOrdinal(i) && (r.fold(i) != "a" || !r.attached(i+length) || r.atoms[i+length].is(stop)) {
 		if r.fold(i+length) == "a" && r.measured(i+length+1) { // "half a million"
 			f.value, f.step = fraction.value/100, 0.1
 			return i + length + 1
 		}
 		f.value, f.step, f.weak = fraction.value, 4, true
-		f.unit, _ = lists().phrases["unit %"]
+		f.unit = lists().phrases["unit %"]
 		return i + length
 	}
 	if _, length := r.phrase("scale", i+1); r.fold(i) == "a" && (length > 0 || r.fold(i+1) == "decade") {

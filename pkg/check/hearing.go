@@ -159,7 +159,7 @@ func (c *checker) falsify(truth, sources string, random *rand.Rand) string {
 	}
 	for _, t := range s.tokens {
 		if slices.Contains([]string{"is", "are", "was", "were", "will", "can", "must"}, t.fold) && !t.capital &&
-			!s.any(func(t *token) bool { return t.has(negator) }) && !slices.Contains(strings.Fields(strings.ToLower(sources)), "not") {
+			!s.contains(func(t *token) bool { return t.has(negator) }) && !slices.Contains(strings.Fields(strings.ToLower(sources)), "not") {
 			return s.text[:t.end] + " not" + s.text[t.end:]
 		}
 	}

@@ -35,11 +35,17 @@ const (
 	caution
 	pronoun
 	speaker
+	privative
 	decimalComma
+	german
 )
 
-// sense numbers a set of synonyms. Its opposite differs in the lowest bit.
+// sense numbers a set of synonyms. The sets of one line exclude one another.
 type sense int32
+
+const sensesPerLine = 8
+
+func (s sense) line() sense { return s / sensesPerLine }
 
 // phrase is what a word or a few mean inside a figure.
 type phrase struct {
@@ -50,11 +56,12 @@ type phrase struct {
 
 // lexicon holds the word lists, by folded word or by stem.
 type lexicon struct {
-	roles   map[string]role
-	denials map[string]bool
-	senses  map[string][]sense
-	opposed map[sense]bool
-	phrases map[string]phrase
+	roles map[string]role
+	// inflected holds the roles that all forms of a word have.
+	inflected map[string]role
+	senses    map[string][]sense
+	opposed   map[sense]bool
+	phrases   map[string]phrase
 	// openers are the words that a phrase starts with.
 	openers map[string]bool
 	// han holds the listed words of several Han characters, which no space sets apart.
@@ -66,7 +73,7 @@ const rising, falling sense = 0, 1
 
 var lists = sync.OnceValue(func() *lexicon {
 	l := &lexicon{
-		roles: map[string]role{}, denials: map[string]bool{}, senses: map[string][]sense{}, opposed: map[sense]bool{},
+		roles: map[string]role{}, inflected: map[string]role{}, senses: map[string][]sense{}, opposed: map[sense]bool{},
 		phrases: map[string]phrase{}, openers: map[string]bool{}, han: map[string]bool{},
 	}
 	l.readGrammar()
@@ -79,14 +86,16 @@ func (l *lexicon) readGrammar() {
 	named := map[string]role{
 		"stop": stop, "joint": joint, "coordinator": coordinator, "negator": negator, "falsehood": falsehood,
 		"hedge": hedge, "caution": caution, "pronoun": pronoun, "speaker": speaker, "comma": decimalComma,
+		"denial": denial, "privative": privative, "german": german | decimalComma,
 	}
 	for line := range listLines(grammarList) {
 		name, words, _ := strings.Cut(line, ":")
 		for _, word := range l.fields(words) {
-			if name == "denial" {
-				l.denials[text.Stem(word)] = true
+			if r := named[name]; r == denial || r == privative {
+				l.inflected[text.Stem(word)] |= r
+			} else {
+				l.roles[word] |= r
 			}
-			l.roles[word] |= named[name]
 		}
 	}
 }
@@ -96,13 +105,13 @@ func (l *lexicon) readSenses() {
 	for line := range listLines(senseList) {
 		sides := strings.Split(line, "|")
 		for i, side := range sides {
-			l.opposed[next+sense(i)] = len(sides) == 2
+			l.opposed[next+sense(i)] = len(sides) > 1
 			for _, word := range l.fields(side) {
 				stem := text.Stem(word)
 				l.senses[stem] = append(l.senses[stem], next+sense(i))
 			}
 		}
-		next += 2
+		next += sensesPerLine
 	}
 }
 

@@ -37,6 +37,7 @@ const (
 	aroundCredit = 0.8
 )
 
+
 func newMatch(st *statement, lines []*line) *match {
 	m := &match{statement: st, found: make([]float64, len(st.tokens)), given: make([]bool, len(st.tokens))}
 	for _, l := range lines {
@@ -94,7 +95,7 @@ func (m *match) chooseSupport() {
 				best, bestGain = k, gain
 			}
 		}
-		if best == nil || len(m.support) > 0 && bestGain < 0.75 {
+		if best == nil || len(m.support) > 0 && bestGain < 0.55 {
 			return
 		}
 		m.rely(best)
@@ -109,7 +110,9 @@ func (m *match) gain(k *link) float64 {
 		if k.direct[i] == 0 {
 			continue
 		}
-		gain += weight * max(0, k.direct[i]-m.found[i])
+		if m.found[i] == 0 || m.found[i] < k.direct[i]/2 {
+			gain += weight * k.direct[i]
+		}
 		shared++
 		if slices.ContainsFunc(k.places[i], func(j int) bool { return m.at(i - 1).same(k.at(j - 1)) }) {
 			inOrder++
@@ -143,8 +146,10 @@ func (m *match) rely(k *link) {
 
 // cover is the share of the claim's weight that was found.
 func (m *match) cover() float64 {
-	return m.share(m.found, func(int) bool { return true })
+	return m.share(m.found, everyToken)
 }
+
+func everyToken(int) bool { return true }
 
 // share is the weighted mean of credits over the tokens that count.
 func (st *statement) share(credits []float64, counts func(i int) bool) float64 {

@@ -74,7 +74,7 @@ func (w *word) eachKey(visit func(key uint64)) {
 	visit(uint64(w.root) << 33)
 	for _, s := range w.senses {
 		// Opposites share a key: a sentence that says the reverse bears on a claim too.
-		visit(uint64(s>>1)<<33 | 1<<32)
+		visit(uint64(s.line())<<33 | 1<<32)
 	}
 }
 

@@ -23,7 +23,7 @@ func (c *checker) nearby(st *statement) []*target {
 	}
 	var ranked []scored
 	for _, l := range c.pool.page.candidates(st.sentence) {
-		if share := st.share(st.link(l).direct, func(int) bool { return true }); share >= 0.3 {
+		if share := st.share(st.link(l).direct, everyToken); share >= 0.3 {
 			ranked = append(ranked, scored{l.passage, share})
 		}
 	}
@@ -97,7 +97,7 @@ func (c *checker) weigh(st *statement) {
 // speaksOfPrevious reports whether the support has a name of the sentence that the claim's pronoun refers to.
 func (m *match) speaksOfPrevious() bool {
 	k := m.support[0]
-	return m.previous.any(func(t *token) bool { return t.name && k.holds(t)+k.line.about().holds(t) > 0 })
+	return m.previous.contains(func(t *token) bool { return t.name && k.holds(t)+k.line.about().holds(t) > 0 })
 }
 
 // disagrees reports whether a sentence whose figure differs is about the very
@@ -123,7 +123,7 @@ func (m *match) disagrees(o *objection) bool {
 		}
 	}
 	// Two years of a series differ without disagreeing.
-	if claimed.isDate() && m.any(func(t *token) bool { return slices.Contains(t.senses, rising) || slices.Contains(t.senses, falling) }) {
+	if claimed.isDate() && m.contains(isTrend) {
 		return false
 	}
 	return m.share(credits, func(i int) bool { return &m.tokens[i] != o.figure }) >= closeCover
@@ -131,9 +131,9 @@ func (m *match) disagrees(o *objection) bool {
 
 // opensWithSpeech reports whether the name at j is only who reports the figure, or part of a claimed name.
 func (k *link) opensWithSpeech(j int) bool {
-	from, to := k.nameRange(j)
-	return slices.Contains(k.claimed[from:to], true) || k.at(from-2).fold == "according" ||
-		slices.Contains([]string{"said", "says", "reported", "reports", "estimates", "estimated", "puts"}, k.at(to).fold)
+	name := k.nameAt(j)
+	return slices.Contains(k.claimed[name.from:name.to], true) || k.at(name.from-2).fold == "according" ||
+		slices.Contains([]string{"said", "says", "reported", "reports", "estimates", "estimated", "puts"}, k.at(name.to).fold)
 }
 
 // mirrors reports whether two quotations are copies of one text.

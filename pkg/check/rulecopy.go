@@ -6,8 +6,8 @@ import (
 )
 
 // edit is a stretch where a claim and a sentence differ: the claim's tokens
-// from and to stand in the place of the source's.
-type edit struct{ from, to, sourceFrom, sourceTo int }
+// stand in the place of the source's.
+type edit struct{ claim, source span }
 
 // identical is stricter than same: it takes no rounding for equal.
 func identical(a, b *token) bool {
@@ -17,11 +17,11 @@ func identical(a, b *token) bool {
 	return a.same(b)
 }
 
-// edits aligns two sentences by their longest common subsequence.
-func edits(claim, source []token) (list []edit, common int) {
+// edits aligns a part of a claim with a sentence by their longest common subsequence.
+func edits(claim []token, part span, source []token) (list []edit, common int) {
 	width := len(source) + 1
-	lengths := make([]int16, (len(claim)+1)*width)
-	for i := len(claim) - 1; i >= 0; i-- {
+	lengths := make([]int16, (part.to+1)*width)
+	for i := part.to - 1; i >= part.from; i-- {
 		for j := len(source) - 1; j >= 0; j-- {
 			if identical(&claim[i], &source[j]) {
 				lengths[i*width+j] = lengths[(i+1)*width+j+1] + 1
@@ -30,162 +30,168 @@ func edits(claim, source []token) (list []edit, common int) {
 			}
 		}
 	}
-	var open edit
-	for i, j := 0, 0; ; {
-		done := i == len(claim) || j == len(source)
+	i, j := part.from, 0
+	open := edit{claim: span{from: i}}
+	closeAt := func(i, j int) {
+		if open.claim.to, open.source.to = i, j; open.claim.size()+open.source.size() > 0 {
+			list = append(list, open)
+		}
+		open = edit{span{from: i + 1}, span{from: j + 1}}
+	}
+	for i < part.to && j < len(source) {
 		switch {
-		case done:
-			i, j = len(claim), len(source)
-			fallthrough
 		case identical(&claim[i], &source[j]):
-			if open.to, open.sourceTo = i, j; open.from < i || open.sourceFrom < j {
-				list = append(list, open)
-			}
-			if done {
-				return list, int(lengths[0])
-			}
+			closeAt(i, j)
 			i, j = i+1, j+1
-			open = edit{from: i, sourceFrom: j}
 		case lengths[(i+1)*width+j] >= lengths[i*width+j+1]:
 			i++
 		default:
 			j++
 		}
 	}
+	closeAt(part.to, len(source))
+	return list, int(lengths[part.from*width])
+}
+
+// core is the claim without an opening clause of its own, such as "In short,".
+func (m *match) core(k *link) span {
+	for i := 1; i < len(m.tokens) && i <= 4; i++ {
+		if m.breakBefore(i) && identical(m.at(i), k.at(0)) {
+			return span{i, len(m.tokens)}
+		}
+	}
+	return m.whole()
 }
 
 // checkCopy looks closely at a claim that is nearly a sentence of the source.
-// Where all else is the same, each difference stands out, in any language.
+// Where all else is the same, one difference stands out, in any language.
 func (m *match) checkCopy() *objection {
-	if len(m.support) == 0 || len(m.support[0].tokens) > 4*maxTokens {
+	var closest *link
+	most := 1
+	for _, k := range m.links {
+		if len(k.tokens) <= 2*maxTokens && (k == m.support[0] || m.share(k.direct, everyToken) >= 0.5) {
+			if _, common := edits(m.tokens, m.whole(), k.tokens); common > most || common == most && k == m.support[0] {
+				closest, most = k, common
+			}
+		}
+	}
+	if closest == nil || closest != m.support[0] && m.share(m.support[0].direct, everyToken) > 0.95 {
 		return nil
 	}
-	k := m.support[0]
-	if o := m.checkExchange(k); o != nil {
-		return o
-	}
-	list, common := edits(m.tokens, k.tokens)
-	if common < 2 || 3*common < 2*len(m.tokens) {
+	return m.checkEdits(closest)
+}
+
+func (m *match) checkEdits(k *link) *objection {
+	core := m.core(k)
+	list, common := edits(m.tokens, core, k.tokens)
+	if common < 2 || 5*common < 3*core.size() {
 		return nil
 	}
-	// What the claim leaves off at either end is no change to it.
-	list = slices.DeleteFunc(list, func(e edit) bool {
-		return e.from == e.to && (e.from == 0 || e.to == len(m.tokens)) && e.sourceTo-e.sourceFrom > 1
-	})
+	changes := 0
+	for n, e := range list {
+		// What the claim leaves off at either end is no change to it.
+		for e.claim.from == core.from && e.source.size() > 0 && (e.claim.size() == 0 && e.source.size() > 1 || k.tokens[e.source.from].clause < k.tokens[e.source.to-1].clause) {
+			e.source.from++
+		}
+		for e.claim.to == core.to && e.source.size() > 0 && k.tokens[e.source.from].clause < k.tokens[e.source.to-1].clause {
+			e.source.to--
+		}
+		if list[n] = e; m.alters(k, e) && (e.claim.from > core.from || e.source.size() > 0) {
+			changes++
+		}
+	}
 	for _, e := range list {
-		if o := m.checkEdit(k, e, len(list) == 1); o != nil {
+		if o := m.checkNegationEdit(k, e, changes <= 1); o != nil {
 			return o
+		}
+		if changes == 2 && m.renames(k, e) && !m.listsBetween(k, list) {
+			return saysOtherwise(k, quote(k.writtenSpan(e.source)), quote(m.writtenSpan(e.claim)))
+		}
+		if changes == 1 && m.alters(k, e) && e.source.size() > 0 {
+			if o := m.checkReplacement(k, e); o != nil {
+				return o
+			}
 		}
 	}
 	return nil
 }
 
-func (m *match) checkEdit(k *link, e edit, only bool) *objection {
-	claimed, given := m.tokens[e.from:e.to], k.tokens[e.sourceFrom:e.sourceTo]
-	claimedWords, givenWords := contentOf(claimed), contentOf(given)
-	negators := func(tokens []token) int {
-		return len(slices.DeleteFunc(slices.Clone(tokens), func(t token) bool { return !t.has(negator) }))
-	}
-	if difference := negators(m.tokens) - negators(k.tokens); len(claimedWords)+len(givenWords) == 0 && negators(claimed) != negators(given) && difference != 0 {
-		if negators(claimed) > 0 {
-			return &objection{reason: "the source does not say " + quote(m.excerpt(e.from)), contrary: true, firm: only, near: k}
-		}
-		return &objection{reason: "the source says the opposite: " + quote(k.excerpt(e.sourceFrom)), contrary: true, firm: only, near: k}
-	}
-	if len(claimed) == 0 || len(given) == 0 || !only {
+// alters reports whether an edit does more than leave words out or change small ones.
+func (m *match) alters(k *link, e edit) bool {
+	return m.anyIn(e.claim, func(t *token) bool { return t.content() || t.opposed }) || e.claim.size() > 0 && k.anyIn(e.source, func(t *token) bool { return t.opposed })
+}
+
+func isSpecific(t *token) bool { return t.name || t.figure != nil }
+
+// renames reports whether an edit only puts names or figures in the place of other names.
+func (m *match) renames(k *link, e edit) bool {
+	return e.claim.size() > 0 && e.source.size() > 0 && !m.nounsCapital &&
+		m.countIn(e.claim, isSpecific) == e.claim.size() && k.countIn(e.source, isSpecific) == e.source.size() &&
+		m.anyIn(e.claim, func(t *token) bool {
+			return t.name && !k.anyIn(e.source, func(other *token) bool { return t.likeness(other) > 0 || other.has(speaker) || other.coded || t.coded })
+		})
+}
+
+// listsBetween reports whether the outer edits may only reorder a list.
+func (m *match) listsBetween(k *link, list []edit) bool {
+	list = slices.DeleteFunc(slices.Clone(list), func(e edit) bool { return !m.alters(k, e) })
+	first, last := list[0], list[len(list)-1]
+	return k.listed(first.source.to-1, last.source.from) || m.mutual(span{first.claim.to, last.claim.from})
+}
+
+func isNegator(t *token) bool { return t.has(negator) }
+
+// checkNegationEdit fails a "not" that was put into a copy, or taken out of it.
+func (m *match) checkNegationEdit(k *link, e edit, only bool) *objection {
+	added, dropped := m.anyIn(e.claim, isNegator), k.anyIn(e.source, isNegator)
+	words := m.countIn(e.claim, (*token).content) + k.countIn(e.source, (*token).content)
+	if added == dropped || m.countIn(m.whole(), isNegator) == k.countIn(k.whole(), isNegator) || words > 0 && (!only || words > 2 || dropped && e.claim.size() == 0) {
 		return nil
 	}
-	otherwise := saysOtherwise(k, quote(k.writtenRange(e.sourceFrom, e.sourceTo)), quote(m.writtenRange(e.from, e.to)))
-	if len(claimed) == 1 && len(given) == 1 {
-		a, b := &claimed[0], &given[0]
+	reworded := func(t *token) bool { return !isNegator(t) && (negative(t) || t.opposed) }
+	if m.anyIn(e.claim, reworded) || k.anyIn(e.source, reworded) || dropped && e.claim.size() == 0 && e.claim.from == len(m.tokens) && k.breakBefore(e.source.from) {
+		return nil
+	}
+	if added {
+		return &objection{reason: "the source does not say " + quote(m.excerpt(e.claim.from)), contrary: true, firm: only && words == 0, near: k}
+	}
+	return &objection{reason: "the source says the opposite: " + quote(k.excerpt(e.source.from)), contrary: true, firm: only && words == 0, near: k}
+}
+
+// checkReplacement looks at the one stretch in which a copy differs.
+func (m *match) checkReplacement(k *link, e edit) *objection {
+	claimed, given := quote(m.writtenSpan(e.claim)), quote(k.writtenSpan(e.source))
+	otherwise := saysOtherwise(k, given, claimed)
+	if a, b := m.at(e.claim.from), k.at(e.source.from); e.claim.size() == 1 && e.source.size() == 1 {
 		switch {
-		case a.figure != nil && b.figure != nil && !a.same(b) && !m.given[e.from]:
-			return m.differs(e.from, place{link: k, index: e.sourceFrom})
+		case a.figure != nil && b.figure != nil && !a.same(b) && !m.given[e.claim.from]:
+			return m.differs(e.claim.from, place{link: k, index: e.source.from})
 		case a.figure == nil && b.figure == nil && a.oppositeOf(b.word):
 			otherwise.firm = true
 			return otherwise
-		case b.fold == "will" && slices.Contains([]string{"has", "have", "was", "did"}, a.fold):
-			return otherwise
 		}
 	}
-	short := func(tokens []token) bool {
-		return len(tokens) > 0 && (len(tokens) <= 1 || len(tokens) <= 6 && tokens[0].han || len(tokens) <= 3 && !slices.ContainsFunc(tokens, func(t token) bool { return !t.name && t.fold[0] < 0x80 }))
-	}
-	if !short(claimedWords) || !short(givenWords) || slices.ContainsFunc(givenWords, func(t token) bool { return t.has(speaker) }) {
+	replaced := k.countIn(e.source, (*token).content)
+	if replaced == 0 || replaced > 10 || k.anyIn(span{e.source.from, min(e.source.to, e.source.from+2)}, func(t *token) bool { return t.has(speaker) }) {
 		return nil
 	}
-	for i := e.from; i < e.to; i++ {
-		related := slices.ContainsFunc(k.places[i], func(j int) bool { return j >= e.sourceFrom && j < e.sourceTo })
-		if t := &m.tokens[i]; t.content() && !related && !m.given[i] && !m.optional[i] && !(t.name && !givenWords[0].name && m.found[i] > 0) {
-			if !t.name || !givenWords[0].name {
-				// It may be a synonym that the lists lack, so a judge may still pass it.
-				otherwise.reason = fmt.Sprintf("the source has %s where this has %s", quote(k.writtenRange(e.sourceFrom, e.sourceTo)), quote(m.writtenRange(e.from, e.to)))
-			}
+	words := m.countIn(e.claim, (*token).content)
+	for i := e.claim.from; i < e.claim.to; i++ {
+		t := &m.tokens[i]
+		related := slices.ContainsFunc(k.places[i], e.source.has) || k.direct[i] > 0 && !t.opposed && !isSpecific(t) && t.latin() && words == 1 && replaced > 1
+		switch {
+		case !t.content() || related || m.given[i] || m.optional[i] || t.figure != nil && (t.figure.digits != "" || k.anyIn(e.source, isDated)):
+		case isSpecific(t) && k.anyIn(e.source, isSpecific) && words <= 8:
+			return otherwise
+		case m.found[i] > 0 && (t.name || !k.anyIn(e.source, isSpecific) && m.at(i-1).fold == "the"):
+			// It spells out whom the source only refers to.
+		case words == 1 && (replaced == 1 || m.at(i-1).fold != "the"), !(t.latin() && k.at(e.source.from).latin()) && words <= 6, t.han && words <= 12:
+			// It may be a synonym that the lists lack, so a judge may still pass it.
+			otherwise.reason = fmt.Sprintf("the source has %s where this has %s", given, claimed)
 			return otherwise
 		}
 	}
 	return nil
 }
 
-func contentOf(tokens []token) []token {
-	return slices.DeleteFunc(slices.Clone(tokens), func(t token) bool { return !t.content() })
-}
-
-// checkExchange finds a copy in which two stretches have changed places.
-func (m *match) checkExchange(k *link) *objection {
-	claim, source := m.tokens, k.tokens
-	if len(claim) != len(source) {
-		return nil
-	}
-	from, to := 0, len(claim)
-	for from < to && identical(&claim[from], &source[from]) {
-		from++
-	}
-	for from < to && identical(&claim[to-1], &source[to-1]) {
-		to--
-	}
-	equal := func(a, b []token) bool {
-		return slices.EqualFunc(a, b, func(a, b token) bool { return identical(&a, &b) })
-	}
-	const longest = 8
-	// The source reads A middle B, and the claim B middle A.
-	for a := 1; a <= longest; a++ {
-		for b := 1; b <= longest && a+b < to-from; b++ {
-			middle := source[from+a : to-b]
-			if !equal(claim[from:from+b], source[to-b:to]) || !equal(claim[to-a:to], source[from:from+a]) || !equal(claim[from+b:to-a], middle) {
-				continue
-			}
-			if k.listed(from+a-1, to-b) || len(contentOf(source[from:from+a])) == 0 || source[from].has(stop) && source[from].fold != "the" && !source[from].han {
-				return nil
-			}
-			return exchanged(k, k.writtenRange(from, from+a), k.writtenRange(to-b, to))
-		}
-	}
-	return nil
-}
-
-func exchanged(k *link, a, b string) *objection {
-	return &objection{reason: fmt.Sprintf("the source has %s and %s the other way round", quote(a), quote(b)), contrary: true, near: k}
-}
-
-// listed reports whether the tokens at i and j are items of one list, or
-// equals of another kind, so that their order says nothing.
-func (s *sentence) listed(i, j int) bool {
-	words, previous := 0, i
-	for at := i + 1; at <= j; at++ {
-		t := &s.tokens[at]
-		if t.clause != s.tokens[previous].clause || t.has(coordinator) {
-			words = 0
-		}
-		// The items between are each a name or a single word.
-		if previous = at; at < j && !t.has(coordinator) && !isArticle(t) {
-			if !t.name && (words > 0 || t.has(stop) || t.clause == s.tokens[i].clause || s.tokens[at+1].clause == t.clause) {
-				return false
-			}
-			words++
-		}
-	}
-	return s.any(func(t *token) bool { return t.has(coordinator) }) || j == i+1
-}
-
-func isArticle(t *token) bool { return t.fold == "the" || t.fold == "a" || t.fold == "an" }
+func (w *word) latin() bool { return w.fold[0] < 0x80 }

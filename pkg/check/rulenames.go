@@ -1,28 +1,15 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
 
-// nameSpan is the tokens of one whole name.
-type nameSpan struct{ from, to int }
-
-func (s *sentence) names() []nameSpan {
-	var spans []nameSpan
-	for i := 0; i < len(s.tokens); i++ {
-		if s.tokens[i].name {
-			from, to := s.nameRange(i)
-			spans, i = append(spans, nameSpan{from, to}), to-1
-		}
-	}
-	return spans
-}
-
 // spelledBy returns the tokens whose initials are the acronym, or an empty span.
-func (s *sentence) spelledBy(acronym *token) nameSpan {
+func (s *sentence) spelledBy(acronym *token) span {
 	if !acronym.coded || len(acronym.fold) > 6 || acronym.figure != nil {
-		return nameSpan{}
+		return span{}
 	}
 	for from := range s.tokens {
 		letters, to := acronym.fold, from
@@ -34,10 +21,10 @@ func (s *sentence) spelledBy(acronym *token) nameSpan {
 			}
 		}
 		if letters == "" && to-from > 1 {
-			return nameSpan{from, to}
+			return span{from, to}
 		}
 	}
-	return nameSpan{}
+	return span{}
 }
 
 // linkInitials lets "WHO" and "World Health Organization" stand for each other.
@@ -45,16 +32,16 @@ func (st *statement) linkInitials(k *link) {
 	join := func(i, j int) { k.direct[i], k.places[i], k.claimed[j] = 0.9, append(k.places[i], j), true }
 	for i := range st.tokens {
 		if k.direct[i] == 0 {
-			span := k.spelledBy(&st.tokens[i])
-			for j := span.from; j < span.to; j++ {
+			words := k.spelledBy(&st.tokens[i])
+			for j := words.from; j < words.to; j++ {
 				join(i, j)
 			}
 		}
 	}
 	for j := range k.tokens {
 		if !k.claimed[j] {
-			span := st.spelledBy(&k.tokens[j])
-			for i := span.from; i < span.to; i++ {
+			words := st.spelledBy(&k.tokens[j])
+			for i := words.from; i < words.to; i++ {
 				if k.direct[i] == 0 {
 					join(i, j)
 				}
@@ -65,11 +52,8 @@ func (st *statement) linkInitials(k *link) {
 
 // checkNames wants each name in the source, and no other name in its place.
 func (m *match) checkNames() *objection {
-	if len(m.support) == 0 {
-		return nil
-	}
 	for _, name := range m.names() {
-		if o := m.checkPlaceOf(name); o != nil {
+		if o := cmp.Or(m.checkPlaceOf(name), m.checkPartsOf(name)); o != nil {
 			return o
 		}
 	}
@@ -82,7 +66,7 @@ func (m *match) checkNames() *objection {
 }
 
 // mayBeWord reports whether a name is only an opening word that rewords the source's.
-func (m *match) mayBeWord(name nameSpan) bool {
+func (m *match) mayBeWord(name span) bool {
 	t := &m.tokens[name.from]
 	if name.to-name.from > 1 || !t.opening || t.coded {
 		return false
@@ -91,7 +75,7 @@ func (m *match) mayBeWord(name nameSpan) bool {
 }
 
 // mentioned reports whether a telling part of a name is anywhere in what was cited.
-func (m *match) mentioned(name nameSpan) bool {
+func (m *match) mentioned(name span) bool {
 	rare := slices.ContainsFunc(m.tokens[name.from:name.to], func(t token) bool { return !t.common })
 	some := false
 	for i := name.from; i < name.to; i++ {
@@ -113,55 +97,60 @@ func inSiteName(l *line, t *token) bool {
 	return len(t.fold) > 3 && !t.common && strings.Contains(strings.ToLower(l.source().Site()), t.fold)
 }
 
-// checkPlaceOf fails a name where the main sentence has another in its place.
-func (m *match) checkPlaceOf(name nameSpan) *objection {
+// checkPlaceOf fails a name that the main sentence lacks, if it has another in its place.
+func (m *match) checkPlaceOf(name span) *objection {
 	k := m.support[0]
-	inName := func(i int) bool { return i >= name.from && i < name.to }
-	rest := m.share(k.direct, func(i int) bool { return !inName(i) })
-	if rest < 0.6 {
+	rest := m.share(k.direct, func(i int) bool { return !name.has(i) })
+	if rest < 0.5 || m.share(k.direct, name.has) > 0 || m.optional[name.from] {
 		return nil
 	}
-	absent := m.share(k.direct, inName) == 0
+	// A name that only the title or the sentence before gives may be whom the sentence is about.
+	referred := m.share(m.surroundings(k), name.has) > 0 && (k.at(0).has(pronoun|speaker) || isArticle(k.at(0))) || m.anyIn(name, func(t *token) bool { return k.line.about().holds(t) > 0 })
+	stray := rest >= 0.8 && !referred && !m.nounsCapital && m.anyIn(name, func(t *token) bool { return !t.common || !t.opening })
 	for _, other := range k.names() {
-		unclaimed := func(j int) bool { return !k.claimed[j] && !k.tokens[j].has(speaker) }
-		differs := false
-		if absent {
-			foreign := !slices.Contains(k.claimed[other.from:other.to], true) && unclaimed(other.from)
-			neighbours := m.sharedNeighbours(name.from, name.to, k.sentence, other.from, other.to)
-			if name.from == 0 && k.opensWith(other) {
-				neighbours++
-			}
-			stray := rest >= 0.8 && m.share(m.surroundings(k), inName) == 0 && !m.tokens[name.from].common && !m.nounsCapital
-			differs = foreign && (neighbours >= 2 || stray && (neighbours > 0 || !m.statedWith(name)))
-		} else {
-			// "Jim Perez" for "Tom Perez".
-			for i := name.from; i < name.to; i++ {
-				for j := other.from; j < other.to; j++ {
-					beside := inName(i+1) && j+1 < other.to && m.tokens[i+1].same(&k.tokens[j+1]) || inName(i-1) && j > other.from && m.tokens[i-1].same(&k.tokens[j-1])
-					differs = differs || beside && k.direct[i] == 0 && unclaimed(j) && !m.tokens[i].common && !k.tokens[j].common && m.found[i] == 0
-				}
-			}
+		if slices.Contains(k.claimed[other.from:other.to], true) || k.tokens[other.from].has(speaker) {
+			continue
 		}
-		if differs {
-			return saysOtherwise(k, k.writtenRange(other.from, other.to), m.writtenRange(name.from, name.to))
+		neighbours := m.sharedNeighbours(name.from, name.to, k.sentence, other.from, other.to)
+		bothOpen := m.opensWith(name) && k.opensWith(other)
+		if bothOpen {
+			neighbours++
+		}
+		if neighbours >= 2 && rest >= 0.6 || stray && (bothOpen || other.from > 0 || neighbours > 0) && (neighbours > 0 || !m.statedWith(name)) {
+			return saysOtherwise(k, k.writtenSpan(other), m.writtenSpan(name))
 		}
 	}
-	if absent && name.from == 0 && k.speaksOfItself() && !m.isSubjectOf(k, name) {
-		return &objection{reason: "nothing shows that the source is speaking for " + m.wholeName(name.from), near: k}
+	if name.from == 0 && k.speaksOfItself() && !m.mayBeWord(name) && !m.isSubjectOf(k, name) {
+		return &objection{reason: "nothing shows that the source is speaking for " + m.writtenSpan(name), near: k}
 	}
 	return nil
 }
 
-// statedWith reports whether a further sentence of the support has the name.
-func (m *match) statedWith(name nameSpan) bool {
-	return slices.ContainsFunc(m.support[1:], func(k *link) bool {
-		inName := func(i int) bool { return i >= name.from && i < name.to }
-		return m.share(k.direct, inName) > 0 && m.share(k.direct, func(i int) bool { return !inName(i) && m.support[0].direct[i] == 0 }) > 0
-	})
+// checkPartsOf fails "Jim Perez" for "Tom Perez".
+func (m *match) checkPartsOf(name span) *objection {
+	for i := name.from; i < name.to; i++ {
+		if t := &m.tokens[i]; m.found[i] > 0 || t.common || len(t.fold) < 2 || !m.isName(i) {
+			continue
+		}
+		for _, k := range m.support {
+			for _, side := range []int{-1, 1} {
+				for n := 0; name.has(i+side) && n < len(k.places[i+side]); n++ {
+					j := k.places[i+side][n] - side
+					if other := k.at(j); other.name && !k.claimed[j] && !other.common && len(other.fold) > 1 && k.nameAt(j).has(j+side) {
+						return saysOtherwise(k, k.writtenSpan(k.nameAt(j)), m.writtenSpan(name))
+					}
+				}
+			}
+		}
+	}
+	return nil
 }
 
-func (s *sentence) opensWith(name nameSpan) bool {
-	return len(contentOf(s.tokens[:name.from])) == 0
+// statedWith reports whether a further sentence of the support has the name, and something to say of it.
+func (m *match) statedWith(name span) bool {
+	return slices.ContainsFunc(m.support[1:], func(k *link) bool {
+		return m.share(k.direct, name.has) > 0 && m.share(k.direct, func(i int) bool { return !name.has(i) && m.support[0].direct[i] == 0 }) > 0
+	})
 }
 
 // speaksOfItself reports whether a sentence opens with "we", "our" or "the Company".
@@ -171,7 +160,7 @@ func (s *sentence) speaksOfItself() bool {
 
 // isSubjectOf reports whether a name is whom a document is by or about: it
 // stands in the title or the site's name, nearby, or first on the page.
-func (m *match) isSubjectOf(k *link, name nameSpan) bool {
+func (m *match) isSubjectOf(k *link, name span) bool {
 	for i := name.from; i < name.to; i++ {
 		t := &m.tokens[i]
 		if k.line.about().holds(t) > 0 || inSiteName(k.line, t) || k.line.page.lines[0].sentence().holds(t) > 0 {
@@ -205,5 +194,5 @@ func (m *match) checkPronoun() *objection {
 			return nil
 		}
 	}
-	return saysOtherwise(k, "this of "+k.writtenRange(subject.from, subject.to), "of "+m.previous.writtenRange(before[0].from, before[0].to))
+	return saysOtherwise(k, "this of "+k.writtenSpan(subject), "of "+m.previous.writtenSpan(before[0]))
 }

@@ -33,6 +33,14 @@ func quote(s string) string { return "“" + text.Line(s, 60) + "”" }
 
 // object applies every rule, and returns the objection that tells most, or nil.
 func (m *match) object(needed float64) *objection {
+	if len(m.support) == 0 {
+		if m.cover() >= needed {
+			return nil // a calculation gave all of it
+		}
+		// A translation may share no word with its source, but it has its figures.
+		hasDigits := m.contains(func(t *token) bool { return t.figure != nil && t.figure.digits != "" && t.figure.date.month == 0 })
+		return &objection{reason: "nothing found that says this", firm: hasDigits || m.checkPhrases() != nil}
+	}
 	var found []*objection
 	for _, rule := range []func() *objection{
 		m.checkFigures, m.checkPhrases, m.checkCopy, m.checkStance, m.checkOpposites, m.checkRoles, m.checkNames,
@@ -66,11 +74,11 @@ func (m *match) checkCover(needed float64) *objection {
 	if m.cover() < needed/2 || from == to {
 		return &objection{reason: "nothing found that says this"}
 	}
-	return &objection{reason: "nothing found that says " + quote(m.writtenRange(from, to))}
+	return &objection{reason: "nothing found that says " + quote(m.writtenSpan(span{from, to}))}
 }
 
 // maxMissing is the weight of a stretch of words that is an addition, and no rewording.
-const maxMissing = 4
+const maxMissing = 3
 
 // longestMissing returns the heaviest run of tokens that the source lacks.
 func (m *match) longestMissing() (from, to int, weight float64) {

@@ -13,7 +13,7 @@ func (m *match) checkStance() *objection {
 			governed := m.governed(k, j, n == 0)
 			switch {
 			case len(governed) == 0:
-			case t.has(hedge) && !m.any(func(t *token) bool { return t.has(hedge | caution) }):
+			case t.has(hedge) && !m.contains(func(t *token) bool { return t.has(hedge | caution) }):
 				return &objection{reason: "the source only says " + quote(k.excerpt(j)), contrary: true, near: k}
 			case !t.has(hedge) && !m.denies(governed, k):
 				return &objection{reason: "the source says the opposite: " + quote(k.excerpt(j)), contrary: true, near: k}
@@ -21,7 +21,7 @@ func (m *match) checkStance() *objection {
 		}
 	}
 	for i := range m.tokens {
-		if m.tokens[i].has(negator) && len(m.support) > 0 && !m.denialFound(i) {
+		if m.tokens[i].has(negator) && !m.denialFound(i) {
 			return &objection{reason: "the source does not say " + quote(m.excerpt(i)), contrary: true}
 		}
 	}
@@ -37,7 +37,7 @@ func (s *sentence) excerpt(i int) string {
 	for to < i+4 && s.at(to).clause == s.tokens[i].clause {
 		to++
 	}
-	return s.writtenRange(from, to)
+	return s.writtenSpan(span{from, to})
 }
 
 // scope returns the content tokens that a negation or hedge at i applies to:
@@ -98,15 +98,7 @@ func (m *match) statedElsewhere(i int, k *link, j int, scope []int) bool {
 }
 
 // negative reports whether a token denies, as "no", "failed" and "banned" do.
-func negative(t *token) bool {
-	return t.has(negator|denial|falsehood) || slices.Contains(negativeWords, firstRunes(t.fold, 6))
-}
-
-var negativeWords = []string{
-	"ban", "bans", "banned", "prohib", "forbid", "forbad", "agains", "preven", "exclud", "free", "zero", "only", "rarely",
-	"seldom", "few", "little", "unchan", "unaffe", "unknow", "unclea", "imposs", "instea", "rather", "except", "declin", "stoppe",
-	"ceased", "yet", "until", "barred", "avoid", "avoids", "avoide", "unpubl", "remain",
-}
+func negative(t *token) bool { return t.has(negator | denial | falsehood | privative) }
 
 // denies reports whether the claim, too, denies the tokens that a source denies.
 func (m *match) denies(governed []int, k *link) bool {
@@ -115,7 +107,7 @@ func (m *match) denies(governed []int, k *link) bool {
 		near := slices.ContainsFunc(governed, func(g int) bool {
 			return m.tokens[g].clause == t.clause || m.tokens[g].clause == t.clause+1 && m.at(i-1).clause < t.clause
 		})
-		if near && (t.has(negator|denial|falsehood) || k.direct[i] == 0 && (negative(t) || k.any(func(other *token) bool { return t.oppositeOf(other.word) }))) {
+		if near && (t.has(negator|denial|falsehood) || k.direct[i] == 0 && (negative(t) || k.contains(func(other *token) bool { return t.oppositeOf(other.word) }))) {
 			return true
 		}
 	}
@@ -195,7 +187,8 @@ func (s *sentence) negated(i int) bool {
 	return slices.ContainsFunc(s.tokens[:i], func(t token) bool { return t.clause == s.tokens[i].clause && t.has(negator|denial) })
 }
 
-// converse knows that "A is larger than B" says what "B is smaller than A" does.
+// converse knows that "A is larger than B" says what "B is smaller than A"
+// does, and "A sold to B" what "B bought from A" does. A passive is no converse.
 func (m *match) converse(i int, rival place) bool {
 	var forwards, backwards bool
 	for c := range m.tokens {
@@ -204,6 +197,14 @@ func (m *match) converse(i int, rival place) bool {
 			backwards = backwards || c > i && places[0] < rival.index
 		}
 	}
-	return forwards && backwards && m.sharedNeighbours(i, i+1, rival.sentence, rival.index, rival.index+1) < 3 && !slices.Contains(m.tokens[i].senses, rising) && !slices.Contains(m.tokens[i].senses, falling) ||
-		forwards && backwards && m.any(func(t *token) bool { return t.fold == "than" })
+	linked := func(t *token) bool {
+		return slices.Contains([]string{"than", "to", "from", "before", "after", "of"}, t.fold)
+	}
+	trend := isTrend(&m.tokens[i]) && !m.contains(func(t *token) bool { return t.fold == "than" })
+	return forwards && backwards && !trend && m.at(i+1).fold != "by" && rival.at(rival.index+1).fold != "by" && (m.contains(linked) || rival.contains(linked))
+}
+
+// isTrend reports whether a token is a word for rising or falling.
+func isTrend(t *token) bool {
+	return t.figure == nil && (slices.Contains(t.senses, rising) || slices.Contains(t.senses, falling))
 }

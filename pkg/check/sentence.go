@@ -3,7 +3,6 @@ package check
 import (
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // token is a word of a sentence, or a whole figure.
@@ -73,8 +72,8 @@ func namesAlike(a, b string) bool {
 
 func (s *sentence) written(i int) string { return s.text[s.tokens[i].start:s.tokens[i].end] }
 
-func (s *sentence) writtenRange(from, to int) string {
-	return s.text[s.tokens[from].start:s.tokens[to-1].end]
+func (s *sentence) writtenSpan(part span) string {
+	return s.text[s.tokens[part.from].start:s.tokens[part.to-1].end]
 }
 
 // at returns the token at i, or an empty one beyond either end.
@@ -87,13 +86,50 @@ func (s *sentence) at(i int) *token {
 
 var noToken = token{word: &word{stem: -1, root: -1}, clause: -1, role: stop}
 
-func (s *sentence) any(test func(*token) bool) bool {
-	for i := range s.tokens {
+// span is a range of tokens.
+type span struct{ from, to int }
+
+func (s span) size() int { return s.to - s.from }
+
+func (s span) has(i int) bool { return i >= s.from && i < s.to }
+
+func (s *sentence) whole() span { return span{0, len(s.tokens)} }
+
+func (s *sentence) contains(test func(*token) bool) bool { return s.anyIn(s.whole(), test) }
+
+func (s *sentence) anyIn(part span, test func(*token) bool) bool {
+	for i := part.from; i < part.to; i++ {
 		if test(&s.tokens[i]) {
 			return true
 		}
 	}
 	return false
+}
+
+func (s *sentence) countIn(part span, test func(*token) bool) (n int) {
+	for i := part.from; i < part.to; i++ {
+		if test(&s.tokens[i]) {
+			n++
+		}
+	}
+	return n
+}
+
+// clauseOf returns the clause that the token at i stands in.
+func (s *sentence) clauseOf(i int) span {
+	clause := span{i, i + 1}
+	for s.at(clause.from-1).clause == s.tokens[i].clause {
+		clause.from--
+	}
+	for s.at(clause.to).clause == s.tokens[i].clause {
+		clause.to++
+	}
+	return clause
+}
+
+// breakBefore reports whether a comma or colon stands before the token at i.
+func (s *sentence) breakBefore(i int) bool {
+	return i > 0 && i < len(s.tokens) && strings.ContainsAny(s.text[s.tokens[i-1].end:max(s.tokens[i-1].end, s.tokens[i].start)], ",:，،：")
 }
 
 // holds returns how well the sentence's best token can stand for t.
@@ -105,145 +141,35 @@ func (s *sentence) holds(t *token) float64 {
 	return best
 }
 
-// nameRange returns the tokens of the whole name that the token i is part of.
-func (s *sentence) nameRange(i int) (from, to int) {
+// nameAt returns the whole name that the token at i is part of.
+func (s *sentence) nameAt(i int) span {
 	joined := func(i int) bool {
-		a, b := s.at(i-1), s.at(i)
-		return a.name && b.name && a.clause == b.clause && !strings.HasSuffix(s.written(i-1), "'s")
+		return s.at(i-1).name && s.at(i).name && s.at(i-1).clause == s.at(i).clause && !s.possessive(i-1) && !s.breakBefore(i)
 	}
-	for from = i; joined(from); {
-		from--
+	name := span{i, i + 1}
+	for joined(name.from) {
+		name.from--
 	}
-	for to = i + 1; joined(to); {
-		to++
+	for joined(name.to) {
+		name.to++
 	}
-	return from, to
+	return name
 }
 
-// read turns text into a sentence.
-func (v *vocabulary) read(text string) *sentence {
-	v.scratch = v.atoms(v.scratch[:0], text)
-	reader := figureReader{text: text, atoms: v.scratch}
-	s := &sentence{text: text, tokens: make([]token, 0, len(reader.atoms))}
-	reader.commaLanguage, s.nounsCapital = language(reader.atoms)
-	var clause int16
-	clauseStart := 0
-	for i := 0; i < len(reader.atoms); {
-		a, gap := reader.atoms[i], reader.gap(i)
-		if i > 0 && (partsClauses(gap) || a.is(joint) && !reader.continuesRange(i+1)) && !reader.withinRange(i) {
-			clause, clauseStart = clause+1, i
-		}
-		t := token{word: a.word, start: int32(a.start), end: int32(a.end), clause: clause}
-		f, next := reader.read(i)
-		if f != nil {
-			t.figure, t.end = f, int32(reader.atoms[next-1].end)
-			if strings.Contains(gap, ":") {
-				reader.applyHeader(f, clauseStart, i)
-			}
-			if f.negative && (strings.HasSuffix(gap, "-") || strings.HasSuffix(gap, "−")) {
-				t.start = int32(a.start - len(gap) + strings.LastIndexAny(gap, "-−"))
-			}
-		} else {
-			next = i + 1
-			t.opening = i == 0 || strings.ContainsAny(gap, ":\"“«„.!?|") && !reader.atoms[i-1].capital
-			t.role = reader.roleAt(i, t.opening)
-			t.name = a.coded || a.capital && t.content() && (!t.opening || !a.common && !looksInflected(a.fold))
-		}
-		if f != nil || isLetters(a.fold) {
-			s.tokens = append(s.tokens, t)
-		}
-		i = next
-	}
-	for i := range s.tokens {
-		// "New York" is one name, though "new" is an everyday word.
-		if t, next := &s.tokens[i], s.at(i+1); t.opening && t.capital && t.content() && t.figure == nil && next.name && next.clause == t.clause && !looksInflected(t.fold) {
-			t.name = true
+func (s *sentence) names() []span {
+	var names []span
+	for i := 0; i < len(s.tokens); i++ {
+		if s.tokens[i].name {
+			names = append(names, s.nameAt(i))
+			i = names[len(names)-1].to - 1
 		}
 	}
-	return s
+	return names
 }
 
-// language tells from a sentence's small words how it writes numbers and nouns.
-func language(atoms []atom) (commaLanguage, nounsCapital bool) {
-	votes := 0
-	for _, a := range atoms {
-		switch {
-		case a.fold == "the" || a.fold == "of" || a.fold == "and" || a.fold == "to" || a.fold == "is" || a.fold == "by":
-			votes--
-		case a.is(decimalComma) && !a.capital, a.fold == "der", a.fold == "das", a.fold == "die" && a.capital:
-			votes++
-			nounsCapital = nounsCapital || slices.Contains(germanWords, a.fold)
-		case len(a.fold) > 1 && (a.fold[0] == 0xd0 || a.fold[0] == 0xd1): // Cyrillic
-			votes++
-		}
-	}
-	return votes > 0, votes > 0 && nounsCapital
+func (s *sentence) possessive(i int) bool {
+	return strings.HasSuffix(s.written(i), "'s") || strings.HasSuffix(s.written(i), "’s")
 }
 
-var germanWords = strings.Fields("der die das und ist von wurde wurden nicht fur auf eine einer eines im dem den zu zum zur bei sind betrug")
-
-func partsClauses(gap string) bool {
-	return gap != " " && (strings.ContainsAny(gap, ",;()—|،؛，；、（）") || strings.Contains(gap, " – ") || strings.Contains(gap, " - "))
-}
-
-// withinRange keeps "between 3 and 5" in one clause.
-func (r *figureReader) withinRange(i int) bool {
-	return r.continuesRange(i) && r.atoms[i].numeral
-}
-
-// looksInflected tells an opening "Launched" or "Notably" from a name.
-func looksInflected(fold string) bool {
-	for _, ending := range []string{"ed", "ing", "ly", "tion", "tions", "ment", "ments", "ers", "ists", "ity"} {
-		if len(fold) > len(ending)+3 && strings.HasSuffix(fold, ending) {
-			return true
-		}
-	}
-	return false
-}
-
-// roleAt returns the roles that the word at i has in this place.
-func (r *figureReader) roleAt(i int, opening bool) role {
-	a := r.atoms[i]
-	roles := a.roles
-	if a.capital && !opening && !a.coded {
-		roles &^= negator | denial | falsehood | hedge | caution // part of a name or a title
-	}
-	switch next := r.fold(i + 1); {
-	case !a.is(negator):
-	case slices.Contains([]string{"only", "just", "merely", "nur", "только", "仅", "但"}, next),
-		a.fold == "no" && i+1 < len(r.atoms) && r.atoms[i+1].numeral && strings.Contains(r.gap(i+1), "."),
-		a.fold == "not" && r.fold(i-1) == "or":
-		roles = stop
-	}
-	if a.fold == "s" || len(a.fold) == 1 && unicode.IsLetter(rune(a.fold[0])) && !a.capital {
-		roles |= stop
-	}
-	return roles
-}
-
-// applyHeader lets the 391 of "Sales ($bn): 391" be read as dollars and billions.
-func (r *figureReader) applyHeader(f *figure, clauseStart, i int) {
-	// A bracket parts clauses, so the header begins after the last semicolon.
-	from := i
-	for from > 0 && !strings.Contains(r.gap(from), ";") && i-from < 12 {
-		from--
-	}
-	scale, unit := r.headerMeasure(min(from, clauseStart), i)
-	f.measureAs(scale, unit)
-}
-
-// measureAs adds the reading of a bare figure under a header's scale and unit.
-func (f *figure) measureAs(scale float64, unit phrase) {
-	if f.scale != 1 || f.ordinal || f.date.month != 0 || scale == 1 && (unit.name == "" || f.unit.name != "") {
-		return
-	}
-	bare := *f
-	f.date, f.label, f.other = date{}, false, &bare
-	f.multiply(scale)
-	if f.unit.name == "" {
-		f.unit = unit
-	}
-	if scale != 1 && bare.unit.name == "" {
-		bare.unit = f.unit
-	}
-}
+// opensWith reports whether nothing but small words comes before a name.
+func (s *sentence) opensWith(name span) bool { return !s.anyIn(span{0, name.from}, (*token).content) }

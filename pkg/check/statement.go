@@ -81,6 +81,8 @@ func (st *statement) weigh(t *token) float64 {
 		return 1.5
 	case t.han:
 		return 0.5
+	case t.common && !t.name:
+		return 0.7 // an everyday word is the likeliest to be reworded
 	}
 	return 1
 }
@@ -92,5 +94,5 @@ func (st *statement) isName(i int) bool {
 }
 
 func (st *statement) wholeName(i int) string {
-	return st.writtenRange(st.nameRange(i))
+	return st.writtenSpan(st.nameAt(i))
 }

@@ -42,7 +42,9 @@ func (w *word) oppositeOf(other *word) bool {
 		return false
 	}
 	if w.opposed && other.opposed && !w.synonymOf(other) {
-		return slices.ContainsFunc(w.senses, func(s sense) bool { return slices.Contains(other.senses, s^1) })
+		return slices.ContainsFunc(w.senses, func(s sense) bool {
+			return slices.ContainsFunc(other.senses, func(o sense) bool { return o.line() == s.line() })
+		}) || negatesByPrefix(w.fold, other.fold) || negatesByPrefix(other.fold, w.fold)
 	}
 	return negatesByPrefix(w.fold, other.fold) || negatesByPrefix(other.fold, w.fold)
 }
@@ -103,13 +105,11 @@ func (v *vocabulary) word(written string) *word {
 	}
 	stem := text.Stem(w.fold)
 	w.stem, w.root = v.id(stem), v.id(firstRunes(stem, rootLetters))
-	w.senses, w.roles, w.opener, w.common = l.senses[stem], l.roles[w.fold], l.openers[w.fold], text.Common(w.fold)
+	w.senses, w.roles, w.opener, w.common = l.senses[stem], l.roles[w.fold]|l.inflected[stem], l.openers[w.fold], text.Common(w.fold)
 	w.opposed = slices.ContainsFunc(w.senses, func(s sense) bool { return l.opposed[s] })
 	switch {
 	case strings.HasSuffix(w.fold, "n't"):
 		w.roles = negator
-	case l.denials[stem]:
-		w.roles |= denial
 	case w.coded && !w.is(negator):
 		w.roles = 0 // "US" and "WHO" are not "us" and "who"
 	}

@@ -20,7 +20,7 @@ func wording(s string) string {
 		case i < skip || strings.ContainsRune("\"'`*_\\", r):
 		case r == '[' && noteEnd(s, i) > 0:
 			skip = noteEnd(s, i)
-		case unicode.IsSpace(r):
+		case unicode.IsSpace(r), (r == ',' || r == '-') && unicode.IsLetter(last) && !spaced:
 			spaced = true
 		default:
 			if spaced && spacedScript(last) && spacedScript(r) {
@@ -120,11 +120,20 @@ func phrasesOf(claim string) []string {
 	return phrases
 }
 
+// isTitle reports whether every word but the small ones has a capital or is a number.
+func isTitle(phrase string) bool {
+	words := text.Words(phrase)
+	return len(words) > 1 && !slices.ContainsFunc(words, func(w text.Span) bool {
+		word := phrase[w.Start:w.End]
+		return !strings.ContainsFunc(word, unicode.IsUpper) && !endsInDigit(word) && (!text.StopWord(word) || w.Start == 0)
+	})
+}
+
 // checkPhrases wants the words in quotation marks to be the source's own.
 func (m *match) checkPhrases() *objection {
 	for _, phrase := range phrasesOf(m.claim.Text) {
-		if strings.ContainsAny(phrase, "[]") {
-			continue // the writer has marked a change
+		if strings.ContainsAny(phrase, "[]") || isTitle(phrase) {
+			continue // the writer has marked a change, or the rule for names applies
 		}
 		var tried []*page
 		if !slices.ContainsFunc(m.links, func(k *link) bool {
