@@ -49,7 +49,7 @@ func benchRetrieval(ctx context.Context, env *environment) error {
 	if err := scoreRetrieval(ctx, desk, queries, "by words (target 0.68)"); err != nil || len(env.args) == 0 {
 		return err
 	}
-	if err := desk.write("operator.yaml", fmt.Sprintf("embedding_url: %q\nembedding_model: %q\n", env.args[0], env.args[1])); err != nil {
+	if err := desk.write("operator.yaml", fmt.Sprintf("embedding_base_url: %q\nembedding_model: %q\n", env.args[0], env.args[1])); err != nil {
 		return err
 	}
 	return scoreRetrieval(ctx, desk, queries, "with "+env.args[1])

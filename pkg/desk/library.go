@@ -106,6 +106,9 @@ func (d *Desk) syncRoots(ctx context.Context, shelf *library.Library, roots []st
 			return ctx.Err()
 		})
 	}
+	if fault.KindOf(err) == fault.Interrupted {
+		err = fault.New(fault.Interrupted, "interrupted").Next("what was read is kept; `opco library sync` does the rest")
+	}
 	return LibrarySync{Roots: append([]string{}, roots...), Scope: scope}, err
 }
 
