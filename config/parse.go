@@ -25,6 +25,12 @@ var builtin []byte
 
 const maxBytes = 1 << 20
 
+// Text pasted from a web page often has spaces that YAML does not take for any.
+const (
+	noBreakSpace = "\u00a0"
+	noBreakHint  = "the file has no-break spaces: replace them with plain ones"
+)
+
 // Default returns the built-in config.
 func Default(desk string) *Config {
 	c := &Config{Desk: desk, Raw: bytes.Clone(builtin), Hash: hashOf(builtin)}
@@ -94,6 +100,10 @@ func (c *Config) syntaxError(err error) error {
 		hint = "save the file as plain text in UTF-8"
 	case bytes.Contains(c.Raw, []byte("\n\t")):
 		hint = "indent with spaces: YAML allows no tabs there"
+	case bytes.HasPrefix(bytes.TrimSpace(c.Raw), []byte("```")):
+		hint = "remove the ``` lines"
+	case bytes.Contains(c.Raw, []byte(noBreakSpace)):
+		hint = noBreakHint
 	}
 	return fault.New(fault.Usage, "%s is not valid YAML: %s", c.name(), cause).Next("%s", hint)
 }
@@ -138,12 +148,22 @@ func (s *shape) check(node *yaml.Node, want reflect.Type, key string) error {
 	if want.Kind() == reflect.Pointer {
 		want = want.Elem()
 	}
+	if kind := want.Kind(); node.Kind == yaml.ScalarNode && (kind == reflect.Int || kind == reflect.Float64) {
+		// A number in quotes is still that number.
+		if plain := (yaml.Node{Kind: yaml.ScalarNode, Value: node.Value}); plain.ShortTag() != "!!null" {
+			node.Tag, node.Style = "", 0
+		}
+	}
 	if fits, expected := fit(node, want); !fits {
 		got := ""
 		if node.Kind == yaml.ScalarNode && key != "" {
 			got = fmt.Sprintf(", not %.40q", node.Value)
 		}
-		return s.config.errorAt(node.Line, "%s must be %s%s", cmp.Or(key, "the file"), expected, got)
+		mistake := s.config.errorAt(node.Line, "%s must be %s%s", cmp.Or(key, "the file"), expected, got)
+		if strings.Contains(node.Value, noBreakSpace) {
+			return mistake.Next(noBreakHint)
+		}
+		return mistake
 	}
 	if node.Kind == yaml.MappingNode {
 		return s.checkKeys(node, want, key)

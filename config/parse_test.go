@@ -65,7 +65,8 @@ func TestAFileIsLaidOverTheDefaults(t *testing.T) {
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(pythonEra)
 	for name, raw := range map[string]string{
-		"BOM": "\ufeff" + pythonEra, "CRLF": strings.ReplaceAll(pythonEra, "\n", "\r\n"), "UTF-16": utf16, "markers": "---\n" + pythonEra + "---\n",
+		"BOM": "\ufeff" + pythonEra, "CRLF": strings.ReplaceAll(pythonEra, "\n", "\r\n"), "UTF-16": utf16,
+		"quoted number": strings.Replace(pythonEra, ": 6", `: "6"`, 1), "markers": "---\n" + pythonEra + "---\n",
 	} {
 		if got := mustParse(t, raw); !reflect.DeepEqual(settings(got), settings(mustParse(t, pythonEra))) {
 			t.Errorf("%s: got %+v", name, settings(got))
@@ -121,6 +122,10 @@ var mistakes = map[string]string{
 	"model: a\n---\nmodel: b":                         "second YAML document",
 	"search:\n\tprovider: x":                          "indent with spaces",
 	"greeting: caf\xe9":                               "UTF-8",
+	"```yaml\nmodel: a\n```":                          "remove the ``` lines",
+	"model:\u00a0a\ntools: []":                        "no-break spaces",
+	"company:\n  name:\u00a0A":                        "no-break spaces",
+	`max_tool_rounds: ""`:                             "whole number",
 	"model: [":                                        "not valid YAML",
 	"- model":                                         "the file must be",
 	"&a {<<: *a}":                                     "not valid YAML",

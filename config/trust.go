@@ -84,7 +84,7 @@ func (c *Config) risks() []string {
 		add("sends data to the server %+q (%s)", servers[key], key)
 	}
 	for _, provider := range append([]string{c.Search.Provider}, c.Search.Fallback...) {
-		if provider != "auto" && provider != "off" && (provider != "searxng" || c.Search.URL == "") {
+		if provider != "auto" && (provider != "searxng" || c.Search.URL == "") {
 			add("sends queries to the search service %q", provider)
 		}
 	}
@@ -129,7 +129,7 @@ func (c *Config) risks() []string {
 	raises("run_usd", c.Budget.RunUSD, usual.RunUSD)
 	raises("daily_usd", c.Budget.DailyUSD, usual.DailyUSD)
 	if len(c.Prices) > 0 {
-		add("sets the prices by which the budget counts %q", slices.Sorted(maps.Keys(c.Prices)))
+		add("sets its own prices for %q, and the budget counts by them", slices.Sorted(maps.Keys(c.Prices)))
 	}
 
 	for _, use := range c.paths() {

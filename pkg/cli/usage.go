@@ -27,7 +27,7 @@ func newUsageCommand(env *Env) *cobra.Command {
 		Use:   "usage",
 		Short: "Show the tokens and money spent",
 		Example: `  opco usage --by model
-  opco usage --by agent --since 2027-01-01 --csv`,
+  opco usage --by agent --since 30d --csv`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return showUsage(command.Context(), env, request, asCSV)
@@ -35,7 +35,7 @@ func newUsageCommand(env *Env) *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVar(&request.By, "by", "day", "group by day, agent, model or run")
-	flags.StringVar(&request.Since, "since", "", "only from this UTC day on, as `YYYY-MM-DD`")
+	flags.StringVar(&request.Since, "since", "", "only from this `DATE` on: 2027-01-15, 2027-01 or 30d")
 	flags.StringVar(&request.Run, "run", "", "only the run with this `ID`")
 	flags.BoolVar(&asCSV, "csv", false, "print CSV")
 	return command
@@ -58,7 +58,7 @@ func showUsage(ctx context.Context, env *Env, request desk.UsageRequest, asCSV b
 	case asCSV:
 		return writeUsageCSV(env.Out, report)
 	case report.Calls == 0:
-		env.Printf("Nothing has been spent: no model calls are on record.\n")
+		env.Printf("No model calls to show.\n")
 		return nil
 	}
 	env.Printf("%s", usageTable(report, widthOf(env.Out)))
@@ -75,7 +75,8 @@ func showUsage(ctx context.Context, env *Env, request desk.UsageRequest, asCSV b
 func usageTable(report desk.UsageReport, width int) string {
 	rows := [][]string{{strings.ToUpper(report.By), "CALLS", "INPUT", "CACHED", "OUTPUT", "COST"}}
 	for _, group := range report.Groups {
-		rows = append(rows, usageRow(cmp.Or(text.Line(group.Key, 0), "(none)"), group))
+		name := strings.TrimSpace(text.Line(group.Key, 0) + "  " + text.Line(group.Topic, 24))
+		rows = append(rows, usageRow(cmp.Or(name, "(none)"), group))
 	}
 	rows = append(rows, usageRow("total", report.UsageGroup))
 	widths := make([]int, len(rows[0]))

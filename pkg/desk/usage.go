@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
-	"opco/pkg/fault"
+	"opco/pkg/search"
 	"opco/pkg/store"
 )
 
@@ -14,7 +13,7 @@ import (
 type UsageRequest struct {
 	// By is day, which is the default, agent, model or run.
 	By string
-	// Since is the first UTC day, as YYYY-MM-DD.
+	// Since is the first UTC day, written as for a brief: 2027-01-15, 2027-01 or 30d.
 	Since string
 	// Run is the id of one run, or the start of it.
 	Run string
@@ -34,12 +33,11 @@ func (d *Desk) Usage(ctx context.Context, request UsageRequest) (UsageReport, er
 	if err := filter.Validate(); err != nil {
 		return UsageReport{}, err
 	}
-	if request.Since != "" {
-		var err error
-		if filter.Since, err = time.Parse(time.DateOnly, request.Since); err != nil {
-			return UsageReport{}, fault.New(fault.Usage, "since: %.40q is not a date", request.Since).Next("write it as YYYY-MM-DD")
-		}
+	dates, err := search.ParseFilters("", request.Since, nil, nil, "")
+	if err != nil {
+		return UsageReport{}, err
 	}
+	filter.Since = dates.Since
 	if request.Run == "" && !d.hasStore() {
 		return sumUsage(filter.By, nil), nil
 	}

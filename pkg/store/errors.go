@@ -24,16 +24,18 @@ func (s *Store) explain(err error) error {
 	if !ok || fault.KindOf(err) != fault.Failed {
 		return err
 	}
+	if cause.Code == sqlite3.ErrFull || cause.SystemErrno == syscall.ENOSPC {
+		return disk.Explain(s.path, syscall.ENOSPC)
+	}
 	switch cause.Code {
 	case sqlite3.ErrBusy, sqlite3.ErrLocked:
 		return fault.New(fault.Storage, "another program has kept %s locked for %s", s.path, s.patience).
 			Next("close the program that has it open, such as a database browser or a suspended opco, then try again")
 	case sqlite3.ErrCorrupt, sqlite3.ErrNotADB:
 		return s.damaged(err)
-	case sqlite3.ErrFull:
-		return disk.Explain(s.path, syscall.ENOSPC)
 	case sqlite3.ErrReadonly, sqlite3.ErrPerm, sqlite3.ErrCantOpen:
-		return fault.New(fault.Storage, "cannot open %s for writing: %w", s.path, err).
+		// The system's own error is about a -wal file, and would mislead.
+		return fault.New(fault.Storage, "cannot open %s for writing: %w", s.path, cause.Code).
 			Next("check that you may write to that file and its folder, or set sqlite_path to another place")
 	case sqlite3.ErrIoErr, sqlite3.ErrProtocol:
 		return fault.New(fault.Storage, "cannot use %s: %w", s.path, err).

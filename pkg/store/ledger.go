@@ -77,7 +77,9 @@ type UsageFilter struct {
 
 // UsageGroup is the sum of some rows of the ledger.
 type UsageGroup struct {
-	Key   string `json:"key,omitempty"`
+	Key string `json:"key,omitempty"`
+	// Topic is set where Key is a run.
+	Topic string `json:"topic,omitempty"`
 	Calls int    `json:"calls"`
 	// Usage has no Cost if any call had no price. KnownCost then sums those
 	// that had one, and Unpriced counts the rest.
@@ -110,17 +112,21 @@ func (s *Store) Usage(ctx context.Context, filter UsageFilter) ([]UsageGroup, er
 	if filter.By != "" {
 		key, groupBy = usageKeys[filter.By], " GROUP BY 1 ORDER BY min(id)"
 	}
+	topic := "''"
+	if filter.By == "run" {
+		topic = "coalesce((SELECT topic FROM runs WHERE runs.id = ledger.run), '')"
+	}
 	where, args := "day >= ?", []any{dayOf(filter.Since)}
 	if filter.Run != "" {
 		where, args = where+" AND run = ?", append(args, filter.Run)
 	}
 	return selectAll(ctx, s, func(rows *sql.Rows, g *UsageGroup) error {
-		err := rows.Scan(&g.Key, &g.Calls, &g.Input, &g.Cached, &g.CacheWrite, &g.Output, &g.KnownCost, &g.Unpriced, &g.Estimated)
+		err := rows.Scan(&g.Key, &g.Topic, &g.Calls, &g.Input, &g.Cached, &g.CacheWrite, &g.Output, &g.KnownCost, &g.Unpriced, &g.Estimated)
 		if g.Unpriced == 0 {
 			g.Cost = new(g.KnownCost)
 		}
 		return err
-	}, "SELECT "+key+`, count(*), sum(input), sum(cached), sum(cache_write), sum(output),
+	}, "SELECT "+key+", "+topic+`, count(*), sum(input), sum(cached), sum(cache_write), sum(output),
 		coalesce(sum(cost), 0), count(*) - count(cost), max(estimated)
 		FROM ledger WHERE `+where+groupBy, args...)
 }

@@ -156,6 +156,17 @@ func TestStorageFaultsSayWhatToDo(t *testing.T) {
 		_, err := Open(path)
 		expectStorage(t, err, "restore a backup")
 	})
+	t.Run("damaged inside", func(t *testing.T) {
+		s := openFresh(t)
+		must(t, s.Remember(ctx, "k", strings.Repeat("v", 100_000)))
+		must(t, s.Check(ctx))
+		must(t, s.Close())
+		data, err := os.ReadFile(s.path)
+		must(t, err)
+		clear(data[len(data)-50_000:])
+		must(t, os.WriteFile(s.path, data, 0o600))
+		expectStorage(t, openAt(t, s.path).Check(ctx), "restore a backup")
+	})
 	t.Run("full", func(t *testing.T) {
 		s := openFresh(t)
 		_, err := s.writer.Exec("PRAGMA max_page_count = 1")
