@@ -45,7 +45,14 @@ type layout struct {
 func (b Brief) layout() layout {
 	draft := b.Draft
 	passed := slices.DeleteFunc(slices.Clone(draft.Claims), func(c *Claim) bool { return !c.Verdict.Passed() })
-	p := pruner{known: newVocabulary(passed, b.Topic, b.Template), trustLabels: draft.Own, dependents: map[*Claim]bool{}}
+	// A heading may also be in the sources' own words.
+	sourced := []string{b.Topic, b.Template}
+	for _, claim := range passed {
+		for _, quotation := range claim.Support {
+			sourced = append(sourced, quotation.Passage.Heading, quotation.Passage.Source.Title)
+		}
+	}
+	p := pruner{known: newVocabulary(passed, b.Topic, b.Template), headings: newVocabulary(passed, sourced...), trustLabels: draft.Own, dependents: map[*Claim]bool{}}
 	body := p.prune(draft.blocks)
 
 	var missing []block
@@ -57,6 +64,7 @@ func (b Brief) layout() layout {
 	} else {
 		body = designedSections(body, missing)
 	}
+	body = mergeNeutral(body)
 	if b.Clean {
 		body = dropEmpty(slices.DeleteFunc(body, func(b block) bool {
 			return b.kind == paragraphBlock && b.sentences[0].role == fixedRole
@@ -147,6 +155,20 @@ func keepSections(blocks, missing []block) []block {
 		body = append(body, fixed(headingBlock, 2, questionsHeading))
 	}
 	return append(body, missing...)
+}
+
+// mergeNeutral keeps a heading that says nothing only where it parts its
+// findings from those under one that does.
+func mergeNeutral(blocks []block) []block {
+	last := ""
+	return slices.DeleteFunc(blocks, func(b block) bool {
+		if b.kind != headingBlock {
+			return false
+		}
+		previous := last
+		last = plainText(b.sentences)
+		return last == neutralHeading && (previous == neutralHeading || previous == findingsHeading)
+	})
 }
 
 func topLevel(blocks []block) int {

@@ -130,14 +130,15 @@ func TestMarkdown(t *testing.T) {
 
 func TestWhatRemainsReadsAsProse(t *testing.T) {
 	for draft, want := range map[string]string{
-		"Ports grew [S1.1]. Acme lied [S9.1]. However, costs fell [S1.2].":                                   "Ports grew. / Costs fell.",
-		"Acme lied [S9.1]. It paid [S1.1]. They left [S1.2]. Ports grew [S1.3].":                             "Ports grew.",
-		"Acme grew [S1.1]. It lied [S9.1]. It paid [S1.2].":                                                  "Acme grew. It paid.",
-		"Ports grew [S1.1].\n## Costs\nThe reasons are:\n- Acme lied [S9.1].\n## Staff\nStaff left [S1.2].":  "Ports grew. / ### Staff / Staff left.",
-		"Ports grew [S1.1].\n- Acme\n  - Acme lied [S9.1].\n- Beta lied [S9.1].\n  - Beta paid [S1.2].":      "Ports grew. / - Beta paid.",
-		"Ports grew [S1.1].\n## Acme hides toxic spills\nStaff left [S1.2].":                                 "Ports grew. / ### Further findings / Staff left.",
-		"Ports grew [S1.1]. Sales rose 40% [S9.1].\n\nWill the 40% last?\n\n```go\nfmt.Println(\"x\")\n```":  "Ports grew.",
-		"**Overview**\nPorts grew [S1.1].\n\nMain points:\n• Staff left [S1.2].\n\n## References\n1. A book": "Ports grew. / - Staff left.",
+		"Ports grew [S1.1]. Acme lied [S9.1]. However, costs fell [S1.2].":                                                                "Ports grew. / Costs fell.",
+		"Acme lied [S9.1]. It paid [S1.1]. They left [S1.2]. Ports grew [S1.3].":                                                          "Ports grew.",
+		"Acme grew [S1.1]. It lied [S9.1]. It paid [S1.2].":                                                                               "Acme grew. It paid.",
+		"Ports grew [S1.1].\n## Costs\nThe reasons are:\n- Acme lied [S9.1].\n## Staff\nStaff left [S1.2].":                               "Ports grew. / ### Staff / Staff left.",
+		"Ports grew [S1.1].\n- Acme\n  - Acme lied [S9.1].\n- Beta lied [S9.1].\n  - Beta paid [S1.2].":                                   "Ports grew. / - Beta paid.",
+		"Ports grew [S1.1].\n## Acme hides toxic spills\nStaff left [S1.2].":                                                              "Ports grew. / Staff left.",
+		"Ports grew [S1.1].\n## Costs\nPay rose [S1.3].\n## Acme hides toxic spills\nStaff left [S1.2].\n## Beta lied\nRain fell [S1.2].": "Ports grew. / ### Costs / Pay rose. / ### Further findings / Staff left. / Rain fell.",
+		"Ports grew [S1.1]. Sales rose 40% [S9.1].\n\nWill the 40% last?\n\n```go\nfmt.Println(\"x\")\n```":                               "Ports grew.",
+		"**Overview**\nPorts grew [S1.1].\n\nMain points:\n• Staff left [S1.2].\n\n## References\n1. A book":                              "Ports grew. / - Staff left.",
 	} {
 		markdown := Brief{Draft: checked(t, draft)}.Markdown()
 		_, body, _ := strings.Cut(markdown, "## Summary")

@@ -97,8 +97,10 @@ func remarkOn(claim *Claim) string {
 	switch {
 	case len(claim.Conflicting) > 0:
 		return verdict + "; another source disagrees."
+	case others > cited && !slices.ContainsFunc(slices.Concat(claim.Support, claim.Agreeing), isLocal):
+		return fmt.Sprintf("%s; %d independent sites agree.", verdict, others-cited+1)
 	case others > cited:
-		return fmt.Sprintf("%s; %d independent sources agree.", verdict, others-cited+1)
+		return fmt.Sprintf("%s; %d sources agree.", verdict, others-cited+1)
 	case cited > 1:
 		return fmt.Sprintf("%s; rests on %d sources.", verdict, cited)
 	case cited == 1:
@@ -106,6 +108,8 @@ func remarkOn(claim *Claim) string {
 	}
 	return verdict + "."
 }
+
+func isLocal(q Quotation) bool { return q.Passage.Source.Origin != evidence.Web }
 
 func capital(word string) string {
 	return sentence{spans: []span{{text: word}}}.capitalized().text()

@@ -18,7 +18,7 @@ var (
 
 // pruner takes out what did not pass, so that the rest still reads as prose.
 type pruner struct {
-	known vocabulary
+	known, headings vocabulary
 	// trustLabels is set when a person, not a model, may have worded the headings.
 	trustLabels bool
 	// dependents passed the check, but refer to a sentence that did not.
@@ -33,7 +33,8 @@ type pruner struct {
 // failed. A brief leaves them out either way; called after the check, this
 // lets the repair turn and the list of verdicts know.
 func (r *Report) FailDependents() {
-	p := pruner{known: newVocabulary(r.Claims), dependents: map[*Claim]bool{}}
+	known := newVocabulary(r.Claims)
+	p := pruner{known: known, headings: known, dependents: map[*Claim]bool{}}
 	p.prune(r.blocks)
 	for claim := range p.dependents {
 		claim.Verdict, claim.Reason = Unsupported, dependentReason
@@ -76,7 +77,7 @@ func (p *pruner) admits(s sentence) bool {
 	case openRole:
 		return p.known.admitsOpen(s.text())
 	case labelRole:
-		return p.trustLabels || p.known.admitsLabel(s.text())
+		return p.trustLabels || p.headings.admitsLabel(s.text())
 	}
 	return s.role != chatterRole
 }
@@ -100,7 +101,7 @@ func (p *pruner) sentences(sentences []sentence, kind blockKind) []sentence {
 		}
 		opening := connective().FindString(s.text())
 		bare := s.dropPrefix(len(opening)).capitalized()
-		refers := pronoun().MatchString(bare.text()) && !selfStanding().MatchString(bare.text())
+		refers := opensWithPronoun(bare.text())
 		switch {
 		case s.role == chatterRole || s.role == gapRole:
 		case !p.admits(s):
@@ -126,6 +127,15 @@ func (p *pruner) sentences(sentences []sentence, kind blockKind) []sentence {
 func (c *Claim) Publishes(drafted string) bool {
 	bare := sentence{spans: []span{{text: drafted}}}.dropPrefix(len(connective().FindString(drafted)))
 	return c.Text == drafted || c.Text == bare.capitalized().text()
+}
+
+// Refers reports whether the claim takes its subject from the sentence before it.
+func (c *Claim) Refers() bool {
+	return c.Previous != "" && opensWithPronoun(c.Text)
+}
+
+func opensWithPronoun(words string) bool {
+	return pronoun().MatchString(words) && !selfStanding().MatchString(words)
 }
 
 var personal = pattern(`^(?:It|Its|They|Their|He|His|She|Her)\b`)

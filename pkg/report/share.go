@@ -46,9 +46,6 @@ func (b *Brief) Share(how Sharing) []*evidence.Source {
 			standIns[source.URL+source.Hash] = standIn
 		}
 		quotation.Passage.Source = standIn
-		if source.Origin == evidence.Calculation {
-			quotation.Text = withoutFolders(quotation.Text, source.URL)
-		}
 		if !how.WholeText || source.Origin == evidence.Calculation {
 			quotation.Passage = addQuotation(standIn, *quotation)
 		}
@@ -100,7 +97,7 @@ func (b Brief) quotations() []*Quotation {
 
 func newStandIn(source *evidence.Source, number int, how Sharing) *evidence.Source {
 	standIn := *source
-	standIn.Title, standIn.URL, standIn.Links = withoutFolders(titleOf(source), source.URL), "", nil
+	standIn.Title, standIn.URL, standIn.Links = titleOf(source), "", nil
 	if source.Origin != evidence.Calculation {
 		standIn.Origin = evidence.File
 	}
@@ -111,15 +108,6 @@ func newStandIn(source *evidence.Source, number int, how Sharing) *evidence.Sour
 		standIn.Text, standIn.Blocks = "", nil
 	}
 	return &standIn
-}
-
-// withoutFolders shortens any mention of the file at path to its name.
-func withoutFolders(words, path string) string {
-	parts := strings.Split(filepath.ToSlash(path), "/")
-	for i := range len(parts) - 1 {
-		words = strings.ReplaceAll(words, strings.Join(parts[i:], "/"), parts[len(parts)-1])
-	}
-	return words
 }
 
 // addQuotation makes a quotation a passage of its own in a stand-in's text.

@@ -1,0 +1,78 @@
+package document
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
+	"golang.org/x/net/html"
+)
+
+// Markdown returns a report as Markdown, with its links and footnotes where
+// they stand. Read drops those, and they are what a report's check starts from.
+func Markdown(ctx context.Context, in Input) (markdown string, err error) {
+	if len(in.Data) > MaxBytes {
+		return "", errTooManyBytes()
+	}
+	defer recoverInto(&err)
+	if isOffice(in.Data) {
+		if a, err := openArchive(in.Data); err == nil && strings.HasPrefix(a.main, "word/") {
+			return wordMarkdown(a)
+		}
+	}
+	if isOffice(in.Data) || isPDF(in.Data) {
+		source, err := Read(ctx, in)
+		if err != nil {
+			return "", err
+		}
+		return strings.ReplaceAll(source.Text, "\n", "\n\n"), nil
+	}
+	if len(bytes.TrimSpace(in.Data)) == 0 {
+		return "", nil
+	}
+	content, err := decode(in)
+	if err != nil || formatOf(in, content) != htmlFormat {
+		return content, err
+	}
+	return pageMarkdown(content)
+}
+
+func pageMarkdown(content string) (string, error) {
+	root, err := parseHTML(content, 0)
+	if err != nil {
+		return "", err
+	}
+	furniture := []string{"nav", "aside", "form", "button", "svg", "template", "img"}
+	if main := find(root, "main"); main != nil {
+		root = main
+	} else if articles := slices.Collect(findAll(root, "article")); len(articles) == 1 {
+		root = articles[0]
+	} else {
+		furniture = append(furniture, "header", "footer")
+	}
+	convert := converter.NewConverter(converter.WithPlugins(
+		base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(),
+		table.NewTablePlugin(table.WithHeaderPromotion(true), table.WithNewlineBehavior(table.NewlineBehaviorPreserve)),
+	))
+	for _, name := range furniture {
+		convert.Register.TagType(name, converter.TagTypeRemove, converter.PriorityEarly)
+	}
+	// A raised number is a citation, and would otherwise run into the word before it.
+	convert.Register.RendererFor("sup", converter.TagTypeInline, func(ctx converter.Context, w converter.Writer, n *html.Node) converter.RenderStatus {
+		if find(n, "a") != nil {
+			return converter.RenderTryNext
+		}
+		_, _ = w.WriteString("<sup>" + html.EscapeString(textOf(n)) + "</sup>") // a buffer
+		return converter.RenderSuccess
+	}, converter.PriorityEarly)
+	markdown, err := convert.ConvertNode(root)
+	if err != nil {
+		return "", damaged("page", err)
+	}
+	return string(markdown), nil
+}
