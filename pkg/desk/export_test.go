@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"io/fs"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -23,7 +24,11 @@ func mixedBrief(t *testing.T) (*Desk, *lab.Lab, string) {
 	d := reportDesk(t, world, false)
 	putFile(t, d.Config.Resolve("clients/merger/deal.md"), "# Site visit\n\n"+dredging+" "+unquotedSecret+"\n")
 	putFile(t, d.Config.Resolve("clients/merger/scan.md"), "\x00\x01")
-	return d, world, writeTestBrief(t, d, "clients", world.PageURL(page))
+	path := writeTestBrief(t, d, "clients", world.PageURL(page))
+	// A person takes out the sentences that stray, and leaves their footnotes.
+	content, _ := os.ReadFile(path)
+	putFile(t, path, regexp.MustCompile(`(Our lawyer|Pilots)[\w ]+\.\[\^\d\]`).ReplaceAllString(string(content), ""))
+	return d, world, path
 }
 
 // unpacked returns the files of a zip, or data itself as one file.

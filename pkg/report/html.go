@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"fmt"
 	"html"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -281,9 +282,15 @@ func (q Quotation) context() (before, after string) {
 	if !found {
 		return "", ""
 	}
-	if passage.End <= len(source.Text) && passage.Form == evidence.Prose {
-		before = source.Text[max(0, passage.Start-2*contextBytes):passage.Start] + " " + before
-		after += " " + source.Text[passage.End:min(len(source.Text), passage.End+2*contextBytes)]
+	// The passages next to it count too, within one section of prose.
+	neighbour := func(i int) string {
+		if i < 0 || i >= len(source.Blocks) || source.Blocks[i].Heading != passage.Heading || source.Blocks[i].Form != evidence.Prose {
+			return ""
+		}
+		return source.Passage(source.Blocks[i]).Text
+	}
+	if at := slices.Index(source.Blocks, passage.Block); at >= 0 {
+		before, after = neighbour(at-1)+" "+before, after+" "+neighbour(at+1)
 	}
 	if cut := len(before) - contextBytes; cut > 0 {
 		for cut < len(before) && !utf8.RuneStart(before[cut]) {
