@@ -28,7 +28,7 @@ func (c cache) get(ctx context.Context, name string) *store.Page {
 		return nil
 	}
 	page, err := c.store.CachedPage(ctx, c.key(name))
-	if err != nil {
+	if err != nil || page == nil || page.Source == nil {
 		return nil
 	}
 	return page
@@ -73,15 +73,15 @@ func (c cache) renew(ctx context.Context, entry store.Page, header http.Header) 
 	}
 }
 
-func (c cache) robots(ctx context.Context, address string) (rules string, expires time.Time) {
+func (c cache) robots(ctx context.Context, address string) (rules robotRules, expires time.Time) {
 	if entry := c.get(ctx, "robots "+address); entry != nil {
-		return entry.Source.Text, entry.Expires
+		return robotRules(entry.Source.Text), entry.Expires
 	}
 	return "", time.Time{}
 }
 
-func (c cache) keepRobots(ctx context.Context, address, rules string, expires time.Time) {
-	source := &evidence.Source{Origin: evidence.Web, URL: address, Text: rules, Hash: evidence.HashOf(rules)}
+func (c cache) keepRobots(ctx context.Context, address string, rules robotRules, expires time.Time) {
+	source := &evidence.Source{Origin: evidence.Web, URL: address, Text: string(rules)}
 	c.put(ctx, store.Page{URL: c.key("robots " + address), FinalURL: address, Expires: expires, Source: source})
 }
 

@@ -5,10 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
-
-	"github.com/temoto/robotstxt"
 
 	"opco/pkg/fault"
 )
@@ -24,7 +21,7 @@ const (
 // robots is one site's rules. The other fields are set once ready is closed.
 type robots struct {
 	ready   chan struct{}
-	rules   *robotstxt.RobotsData
+	rules   robotRules
 	err     error
 	expires time.Time
 }
@@ -56,7 +53,7 @@ func (f *Fetcher) checkRobots(ctx context.Context, target *url.URL) error {
 	if site.err != nil {
 		return site.err
 	}
-	if !site.rules.TestAgent(target.RequestURI(), agentName) {
+	if !site.rules.allow(target.RequestURI()) {
 		return fault.New(fault.Wall, "%w", ErrRobots).Next("name the URL yourself to read it")
 	}
 	return nil
@@ -89,15 +86,12 @@ func (f *Fetcher) loadRobots(ctx context.Context, address string, site *robots) 
 		expires = time.Now().Add(robotsLifetime)
 		f.cache.keepRobots(ctx, address, rules, expires)
 	}
-	site.expires = expires
-	if site.rules, site.err = robotstxt.FromString(rules); site.err != nil {
-		site.err = fault.New(fault.Wall, "the site's robots.txt cannot be understood").Next("name the URL yourself to read it")
-	}
+	site.rules, site.expires = rules, expires
 }
 
-// downloadRobots returns the lines that are rules. A missing file allows
-// everything; one that the server fails to give allows nothing.
-func (f *Fetcher) downloadRobots(ctx context.Context, address string) (string, error) {
+// downloadRobots takes a missing file to allow everything, and one that the
+// server fails to give to allow nothing.
+func (f *Fetcher) downloadRobots(ctx context.Context, address string) (robotRules, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return "", NetworkError(address, err)
@@ -125,38 +119,6 @@ func (f *Fetcher) downloadRobots(ctx context.Context, address string) (string, e
 	case err != nil:
 		return "", NetworkError(request.URL.Host, err)
 	}
-	return ruleLines(string(body)), nil
+	return parseRobots(string(body)), nil
 }
 
-// ruleLines drops what is not a rule of some agent, because the parser rejects
-// a whole file for one stray line.
-func ruleLines(file string) string {
-	var rules strings.Builder
-	isBreak := func(r rune) bool { return r == '\n' || r == '\r' }
-	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(file, "\ufeff"), isBreak) {
-		line, _, _ = strings.Cut(line, "#")
-		key, value, _ := strings.Cut(line, ":")
-		key = strings.ToLower(strings.TrimSpace(key))
-		value = strings.Join(strings.Fields(strings.ToValidUTF8(value, "")), "%20")
-		if key == "user-agent" && value != "" {
-			value, _, _ = strings.Cut(value, "/")
-			rules.WriteString(key + ": " + strings.ToLower(value) + "\n")
-		} else if (key == "allow" || key == "disallow") && rules.Len() > 0 {
-			rules.WriteString(key + ": " + escapeNonASCII(value) + "\n")
-		}
-	}
-	return rules.String()
-}
-
-// escapeNonASCII writes a rule's path as a request would.
-func escapeNonASCII(path string) string {
-	var escaped strings.Builder
-	for _, r := range path {
-		if r < 0x80 {
-			escaped.WriteRune(r)
-		} else {
-			escaped.WriteString(url.PathEscape(string(r)))
-		}
-	}
-	return escaped.String()
-}

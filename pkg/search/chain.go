@@ -106,6 +106,10 @@ func keylessProviders() []provider {
 	return []provider{keenableKeyless, tavilyKeyless, exaMCP, parallelMCP}
 }
 
+func allProviders() []provider {
+	return slices.Concat(keyedProviders(), keylessProviders(), []provider{searXNG, openAlex, arXiv, europePMC, wikipedia, crossref, doiOrg, wayback})
+}
+
 // chosenProviders resolves "auto". Someone who runs a search server does so to
 // keep queries at home, so a key that happens to be set does not join that chain.
 func chosenProviders(settings config.Search, server string) []string {
@@ -160,7 +164,7 @@ func namedService(name string, settings config.Search, server string) (*service,
 // checkEndpoints refuses a misspelt name, which would leave the public address in use.
 func checkEndpoints(settings config.Search) error {
 	var known []string
-	for _, p := range slices.Concat(keyedProviders(), keylessProviders(), []provider{searXNG, openAlex, arXiv, europePMC, wikipedia, crossref, doiOrg, wayback}) {
+	for _, p := range allProviders() {
 		if !slices.Contains(known, p.name) {
 			known = append(known, p.name)
 		}
