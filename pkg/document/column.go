@@ -21,7 +21,9 @@ type Values struct {
 	// Numbers are exact. 12.5% is 12.5, with the Unit "%".
 	Numbers []decimal.Decimal
 	Unit    string
-	// Count is the number of filled cells, numbers or not.
+	// Cells are the filled cells as they are displayed, notes below the table included.
+	Cells []string
+	// Count is the number of filled cells of data, numbers or not.
 	Count int
 	Place evidence.Place
 	// Totals are the rows that were left out as the sheet's own totals.
@@ -81,7 +83,7 @@ func openSheets(ctx context.Context, in Input) ([]*sheet, *workbook, error) {
 		sheets, err := book.sheets(ctx)
 		return sheets, book, err
 	}
-	content, err := decode(in)
+	content, err := Decode(in)
 	if err != nil {
 		return nil, nil, err
 	}

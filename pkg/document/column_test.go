@@ -127,3 +127,10 @@ func TestSumIsExactInEitherLocaleWithOrWithoutATotal(t *testing.T) {
 		}
 	}
 }
+
+func TestColumnOfText(t *testing.T) {
+	values, err := Column(context.Background(), file("a.csv", "Weekly briefs\n\nTopic;Owner\nTotal cost of cranes;A\nTides, in 2025;\nQuays;B\n\nSource: board\n"), "", "topic")
+	if err != nil || strings.Join(values.Cells, "|") != "Total cost of cranes|Tides, in 2025|Quays|Source: board" || values.Count != 3 || values.NotNumeric == nil {
+		t.Errorf("%+v, %v", values, err)
+	}
+}

@@ -26,7 +26,7 @@ func (c sheetColumn) values() (*Values, error) {
 	if err != nil {
 		return nil, err
 	}
-	mark := c.decimalMark()
+	mark, notes := c.decimalMark(), c.table.firstNote()
 	for i, row := range c.table.rows {
 		shown := row.cell(c.index)
 		switch {
@@ -38,7 +38,10 @@ func (c sheetColumn) values() (*Values, error) {
 				Next("put quotation marks around a value that holds the separator, or name the extra column")
 		case shown == "" && c.book != nil && c.book.isUncalculated(c.sheet.storedName, c.index, row.place.Row):
 			return nil, c.badCell(row, "is a formula that was never calculated", "open the file in a spreadsheet program and save it")
-		case c.isNote(i) || strings.Trim(shown, "-–— ") == "":
+		case strings.Trim(shown, "-–— ") == "":
+			continue
+		}
+		if values.Cells = append(values.Cells, oneLine(shown)); i >= notes {
 			continue
 		}
 		if values.Count++; values.Count == 1 {
@@ -49,7 +52,7 @@ func (c sheetColumn) values() (*Values, error) {
 			values.NotNumeric = c.addNumber(values, row, mark)
 		}
 	}
-	if values.Count == 0 {
+	if len(values.Cells) == 0 {
 		return nil, fault.New(fault.Usage, "column %q is empty", c.name()).Next("name another")
 	}
 	if values.NotNumeric != nil {
@@ -58,11 +61,19 @@ func (c sheetColumn) values() (*Values, error) {
 	return values, nil
 }
 
-// isNote reports whether a row is a line of text across the table, such as its source.
-func (c sheetColumn) isNote(i int) bool {
-	row := c.table.rows[i]
-	return filled(c.table.names) > 1 && filled(row.cells) == 1 && !isNumber(row.cell(0)) && row.cell(0) != "" &&
-		(strings.Contains(row.cell(0), ": ") || i > 0 && row.place.Row > c.table.rows[i-1].place.Row+1)
+// firstNote is the row where the lines of text below a table start, such as its source.
+func (t sheetTable) firstNote() int {
+	first := len(t.rows)
+	for i := len(t.rows) - 1; i > 0 && filled(t.names) > 1; i-- {
+		row := t.rows[i]
+		if filled(row.cells) > 1 || row.cell(0) == "" || isNumber(row.cell(0)) {
+			break
+		}
+		if strings.Contains(row.cell(0), ": ") || row.place.Row > t.rows[i-1].place.Row+1 {
+			first = i
+		}
+	}
+	return first
 }
 
 func (c sheetColumn) badCell(row gridRow, problem, fix string) error {

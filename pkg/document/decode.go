@@ -17,9 +17,10 @@ const sniffBytes = 1024
 
 var newlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// decode returns a document as UTF-8 with "\n" line ends. A page is in the
-// encoding that it declares; a file is UTF-8, or UTF-16 with a byte order mark.
-func decode(in Input) (string, error) {
+// Decode returns a text document, markup and all, as UTF-8 with "\n" line ends.
+// A page is in the encoding that it declares; a file is UTF-8, or UTF-16 with a
+// byte order mark.
+func Decode(in Input) (string, error) {
 	head := in.Data[:min(len(in.Data), sniffBytes)]
 	if isBinary(head) {
 		return "", unsupported("an image, or other binary data")

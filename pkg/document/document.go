@@ -32,6 +32,7 @@ const (
 	maxMarkupBytes = 16 << 20 // HTML, XML and Markdown, whose trees are far larger than their bytes
 	maxTextBytes   = 64 << 20
 	maxBlocks      = 500_000
+	maxLines       = 2_000_000
 	maxNesting     = 256
 )
 
@@ -100,7 +101,7 @@ func readFormat(ctx context.Context, b *builder, in Input) error {
 	case isMail(in.Data):
 		return readMail(ctx, b, in.Data)
 	}
-	content, err := decode(in)
+	content, err := Decode(in)
 	if err != nil {
 		return err
 	}
@@ -108,6 +109,9 @@ func readFormat(ctx context.Context, b *builder, in Input) error {
 }
 
 func readText(b *builder, in Input, content string) error {
+	if strings.Count(content, "\n") > maxLines {
+		return tooLarge("more than %d lines", maxLines)
+	}
 	switch formatOf(in, content) {
 	case htmlFormat:
 		return readHTML(b, content)

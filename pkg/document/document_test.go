@@ -113,6 +113,7 @@ func TestMarkdown(t *testing.T) {
 	if got := fmt.Sprint(source.Title, source.Authors, source.Date, source.Links); got != "Harbour report[Port Office]2026-02-20[https://survey.example/basin]" {
 		t.Error(got)
 	}
+	wantOutline(t, file("pasted.md", "--- \ntitle: A \n--- \n\x1b[32mGreen\x1b[0m text"), " | line 4 | Green text")
 	wantOutline(t, file("README.md", "<p align=center>A &amp; B</p>\n\nUse `a\\*b` with List<T>, **not** ![logo](x.png)~~old~~ \\*this\\*.\n\n<!-- secret -->\n"),
 		" | line 1 | A & B", ` | line 3 | Use a\*b with List<T>, not *this*.`)
 }
@@ -238,6 +239,7 @@ func TestLimits(t *testing.T) {
 	}
 	for name, content := range map[string]string{
 		"large.txt":     strings.Repeat("a", MaxBytes+1),
+		"lines.txt":     strings.Repeat("a\n", maxLines+1),
 		"deep.html":     strings.Repeat("<div>", 600),
 		"tags.html":     strings.Repeat("<p>", maxTags+1),
 		"unclosed.html": "<p>" + unclosed.String() + strings.Repeat("<p>x", 5000),

@@ -139,10 +139,7 @@ func (w *wordReader) runs(said *strings.Builder, parent *html.Node) {
 	for n := range parent.ChildNodes() {
 		switch n.Data {
 		case "t":
-			if attribute(child(parent, "rPr", "vertAlign"), "val") == "superscript" && isFigure(textOf(n)) {
-				said.WriteString("^")
-			}
-			said.WriteString(textOf(n))
+			said.WriteString(runText(n))
 		case "tab":
 			said.WriteString("\t")
 		case "br", "cr":
@@ -170,6 +167,21 @@ func (w *wordReader) runs(said *strings.Builder, parent *html.Node) {
 			}
 		}
 	}
+}
+
+// runText is a run of a document or a slide. Only the first of several raised runs gets the sign.
+func runText(t *html.Node) string {
+	isRaised := func(run *html.Node) bool {
+		height, _ := strconv.Atoi(attribute(child(run, "rPr"), "baseline"))
+		return height > 0 || attribute(child(run, "rPr", "vertAlign"), "val") == "superscript"
+	}
+	if isRaised(t.Parent) && !isRaised(t.Parent.PrevSibling) {
+		if sign := textOf(t); (sign == "-" || sign == "−") && isRaised(t.Parent.NextSibling) {
+			return "^" + sign
+		}
+		return raised(textOf(t))
+	}
+	return textOf(t)
 }
 
 func isOn(toggle *html.Node) bool {

@@ -104,3 +104,17 @@ func endsSentence(s string) bool {
 	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(s, `"'”’»)] `))
 	return strings.ContainsRune(".!?…。！？؟।", last)
 }
+
+var ordinalEnding = lazyRegexp(`^(st|nd|rd|th|e|er|re|ère|ème|o|a|º|ª|TM|SM)$`)
+
+// raised writes a superscript so that 2ⁿ does not read as 2n, nor 10⁶ as 106.
+func raised(s string) string {
+	word := strings.TrimSpace(s)
+	switch {
+	case !strings.ContainsFunc(word, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) || ordinalEnding().MatchString(word):
+		return s
+	case strings.ContainsAny(strings.TrimLeft(word, "+-−"), "+-−/ "):
+		return strings.Replace(s, word, "^("+word+")", 1)
+	}
+	return strings.Replace(s, word, "^"+word, 1)
+}

@@ -237,9 +237,14 @@ func (p *page) inline(n *html.Node, s setting) {
 			p.text("\n", s)
 		}
 	case atom.Sup:
-		// Without a sign, 10<sup>6</sup> would read as 106.
-		if isFigure(textOf(n)) && p.open != nil {
-			p.text("^", s)
+		if p.open != nil {
+			power := &flow{}
+			p.children(n, setting{kind: tablePiece, traits: s.traits, cell: power})
+			p.text(raised(power.String()), s)
+			if power.gap != 0 {
+				p.text(" ", s)
+			}
+			return
 		}
 	case atom.Time:
 		if _, published := lookUp(n, "pubdate"); published || attribute(n, "itemprop") == "datePublished" {

@@ -44,11 +44,11 @@ func TestLocalFragmentHasLines(t *testing.T) {
 
 func TestHiddenTextAndMarkersAreNotRead(t *testing.T) {
 	wantOutline(t, webPage(`<style>.gone, #x {display: none} .tab {display:none} .tab.on, .open .tab {display:block} @media print {.wide {display:none}}</style>
-<p>Shown<sup class=reference><a href="#n">[12]</a></sup> over 10<sup>6</sup> m<sup>[citation needed]</sup> on the 1<sup>st</sup>.
+<p>Shown<sup class=reference><a href="#n">[12]</a></sup> over 10<sup>6</sup> m<sup>[citation needed]</sup> on the 1<sup>st</sup>, 2<sup><i>n</i></sup> or 2<sup>n-1</sup>.
 <span hidden>a</span><span style="DISPLAY : none !important">b</span><span class=gone>c</span><span id=x>d</span><span style="font-size:0">e</span>
 <span style="position:absolute;left:-9999px">f</span><del>g</del><!-- h --><template>i</template>
 <p class=tab>Tab.<p class=wide style="font-size:0.9em;opacity:0.8">Wide a[1].`),
-		" |  | Shown over 10^6 m on the 1st.", " |  | Tab.", " |  | Wide a[1].")
+		" |  | Shown over 10^6 m on the 1st, 2^n or 2^(n-1).", " |  | Tab.", " |  | Wide a[1].")
 }
 
 func TestTablesKeepTheirColumns(t *testing.T) {

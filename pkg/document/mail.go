@@ -131,7 +131,7 @@ func (m *mailReader) entity(ctx context.Context, entity *message.Entity, depth i
 	if name != "" || !strings.HasPrefix(kind, "text/") {
 		return m.attachment(ctx, name, body)
 	}
-	content, err := decode(Input{Data: body})
+	content, err := Decode(Input{Data: body})
 	if err != nil {
 		return err
 	}

@@ -18,6 +18,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"opco/pkg/evidence"
+	"opco/pkg/text"
 )
 
 const (
@@ -71,29 +72,35 @@ type markdownReader struct {
 }
 
 func readMarkdown(b *builder, content string) {
-	content = readFrontMatter(b, content)
+	content = readFrontMatter(b, text.Clean(content))
 	m := markdownReader{builder: b, data: []byte(content), lineStarts: lineStarts(content)}
 	m.children(markdownParser().Parse(marktext.NewReader(m.data)), false)
 }
 
+var frontMatter = lazyRegexp(`(?s)^---[ \t]*\n(.*?)\n---[ \t]*\n`)
+
 // readFrontMatter takes the title, date and authors, and leaves blank lines in their place.
 func readFrontMatter(b *builder, content string) string {
-	rest, opened := strings.CutPrefix(content, "---\n")
-	front, body, closed := strings.Cut(rest, "\n---\n")
+	if !strings.HasPrefix(content, "---") {
+		return content
+	}
+	match := frontMatter().FindStringSubmatch(content[:min(len(content), 16<<10)])
 	var fields struct {
 		Title, Date, DOI string
 		Author, Authors  yaml.Node
 	}
-	if !opened || !closed || len(front) > 16<<10 || yaml.Unmarshal([]byte(front), &fields) != nil {
+	if match == nil || yaml.Unmarshal([]byte(match[1]), &fields) != nil {
 		return content
 	}
 	b.describe(fields.Title, fields.Date, fields.DOI)
-	for _, author := range append(append(fields.Author.Content, fields.Authors.Content...), &fields.Author, &fields.Authors) {
-		if fields.Author.Kind != yaml.MappingNode {
-			b.source.Authors = append(b.source.Authors, author.Value)
+	for _, field := range []yaml.Node{fields.Author, fields.Authors} {
+		var names []string
+		if field.Decode(&names) != nil {
+			names = []string{field.Value}
 		}
+		b.source.Authors = append(b.source.Authors, names...)
 	}
-	return strings.Repeat("\n", strings.Count(front, "\n")+3) + body
+	return strings.Repeat("\n", strings.Count(match[0], "\n")) + content[len(match[0]):]
 }
 
 func lineStarts(content string) []int {

@@ -32,8 +32,9 @@ func parseNumber(cell string) (number, bool) {
 	if len(cell) > longestNumber || !strings.ContainsFunc(cell, unicode.IsDigit) {
 		return number{}, false
 	}
-	if strings.Trim(cell, "0123456789") == "" {
-		return number{digits: cell, withPoint: true, withComma: true}, true
+	// Most cells are plain, and need no regular expression.
+	if whole, fraction, pointed := strings.Cut(cell, "."); isDigits(whole) && (!pointed || isDigits(fraction) && len(fraction) != 3) {
+		return number{digits: cell, withPoint: true, withComma: !pointed}, true
 	}
 	m := writtenNumber().FindStringSubmatch(strings.TrimSpace(typography.Replace(width.Fold.String(cell))))
 	if m == nil {
@@ -44,6 +45,8 @@ func parseNumber(cell string) (number, bool) {
 	n.withPoint, n.withComma = pointDecimal().MatchString(n.digits), commaDecimal().MatchString(n.digits)
 	return n, (n.withPoint || n.withComma) && (n.negative || signs == "" || signs == "+")
 }
+
+func isDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
 
 func isNumber(cell string) bool {
 	_, ok := parseNumber(cell)

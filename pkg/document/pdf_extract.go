@@ -203,13 +203,22 @@ func (r *pageReader) line(first, last int) pdfLine {
 				closeCell(previous)
 				left, right = nextLeft, nextRight
 			}
-		case at > first && unicode.IsDigit(character) && r.baseline(at)-r.baseline(previous) > line.Size/5:
-			said = append(said, '^') // a power or a footnote's number, which must not lengthen a figure
+		case at > first && mayBePower(r.characters[previous], r.characters[at:min(at+2, last+1)]) && r.baseline(at)-r.baseline(previous) > line.Size/5:
+			said = append(said, '^')
 		}
 		said, previous = append(said, character), at
 	}
 	closeCell(last)
 	return line
+}
+
+// mayBePower reports whether what follows a character would, if it were raised
+// and not marked, change a figure. A footnote's number would too.
+func mayBePower(before rune, next []rune) bool {
+	if len(next) == 0 || unicode.IsDigit(next[0]) {
+		return len(next) > 0
+	}
+	return unicode.IsDigit(before) && (next[0] == '-' || next[0] == '−' || unicode.IsLetter(next[0])) && !ordinalEnding().MatchString(string(next))
 }
 
 // add joins a cell to the last if they touch: a change in the direction of writing only looks like a gap.

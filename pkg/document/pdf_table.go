@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"opco/pkg/evidence"
 )
@@ -76,10 +77,12 @@ func joinRows(lines []pdfLine) []pdfLine {
 			last := &joined[n].Cells[len(joined[n].Cells)-1]
 			if gap := line.Cells[0].Left - last.Right; gap > -line.Size/2 {
 				if gap < cellGap*line.Size {
-					switch digit := line.Cells[0].Text != "" && isDigit(line.Cells[0].Text[0]); {
-					case digit && line.Start-joined[n].Baseline > joined[n].Size/5:
+					before, _ := utf8.DecodeLastRuneInString(last.Text)
+					next := []rune(line.Cells[0].Text)
+					switch power := mayBePower(before, next[:min(len(next), 2)]); {
+					case power && line.Start-joined[n].Baseline > joined[n].Size/5:
 						last.Text += "^"
-					case digit || gap > line.Size/8:
+					case power || gap > line.Size/8:
 						last.Text += " "
 					}
 					last.Text, last.Right = last.Text+line.Cells[0].Text, line.Cells[0].Right

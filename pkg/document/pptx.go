@@ -3,7 +3,6 @@ package document
 import (
 	"cmp"
 	"context"
-	"strconv"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -121,10 +120,7 @@ func drawingText(parent *html.Node) string {
 		switch {
 		case n.Type != html.ElementNode:
 		case n.Data == "t":
-			if raised, _ := strconv.Atoi(attribute(child(n.Parent, "rPr"), "baseline")); raised > 0 && isFigure(textOf(n)) {
-				said.WriteString("^")
-			}
-			said.WriteString(textOf(n))
+			said.WriteString(runText(n))
 		case n.Data == "br" || n.Data == "p":
 			said.WriteString(" ")
 		}
