@@ -14,6 +14,9 @@ const (
 	// k1 and b are BM25's usual constants.
 	k1 = 1.2
 	b  = 0.75
+	// The first phraseDepth hits can earn phraseShare of a pair of terms' weight again.
+	phraseDepth = 20
+	phraseShare = 0.25
 )
 
 // address names a passage in the index.
@@ -47,8 +50,8 @@ type scorer struct {
 	spare     []scored
 }
 
-// byWords returns the n passages that match a query best.
-func (r *reading) byWords(ctx context.Context, query string, n int) ([]scored, error) {
+// search returns the n passages that match a query's words best.
+func (r *reading) search(ctx context.Context, query string, n int) ([]Hit, error) {
 	if len(r.files) == 0 {
 		return nil, nil
 	}
@@ -60,6 +63,7 @@ func (r *reading) byWords(ctx context.Context, query string, n int) ([]scored, e
 	}
 	s.passageTerms, s.fileTerms = length/s.passages, length/float64(len(r.files))
 
+	weights := map[string]float64{}
 	for _, keyword := range text.Keywords(query) {
 		postings, err := r.store.Postings(ctx, keyword.Term, r.files[0].ID, r.files[len(r.files)-1].ID)
 		if err != nil {
@@ -70,14 +74,34 @@ func (r *reading) byWords(ctx context.Context, query string, n int) ([]scored, e
 		if keyword.Kind == text.Framing {
 			importance = keyword.Weight()
 		}
-		s.add(postings, importance)
+		weights[keyword.Term] = s.add(postings, importance)
 	}
-	return s.best(n), nil
+	hits, err := r.load(ctx, s.best(max(n, phraseDepth)))
+	favourPhrases(hits, text.Terms(query), weights)
+	return hits[:min(n, len(hits))], err
 }
 
-// add scores one term. Postings of files outside the view count for nothing,
-// not even in the term's rarity.
-func (s *scorer) add(postings []store.Posting, importance float64) {
+// favourPhrases lifts the hits in which two neighbouring terms of the query stand together too.
+func favourPhrases(hits []Hit, query []string, weights map[string]float64) {
+	bonus := map[[2]string]float64{}
+	for i := 1; i < len(query); i++ {
+		bonus[[2]string{query[i-1], query[i]}] = phraseShare * (weights[query[i-1]] + weights[query[i]])
+	}
+	for h, hit := range hits {
+		terms, met := text.Terms(hit.Source.Title+"\n"+hit.Text), map[[2]string]bool{}
+		for i := 1; i < len(terms); i++ {
+			if pair := [2]string{terms[i-1], terms[i]}; bonus[pair] > 0 && !met[pair] {
+				met[pair] = true
+				hits[h].Score += bonus[pair]
+			}
+		}
+	}
+	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
+}
+
+// add scores one term, and returns its weight. Postings of files outside the
+// view count for nothing, not even in the term's rarity.
+func (s *scorer) add(postings []store.Posting, importance float64) float64 {
 	type fileCount struct{ at, count int }
 	counts := make([]fileCount, 0, min(len(postings), len(s.files)))
 	visible, at := postings[:0], 0
@@ -112,6 +136,7 @@ func (s *scorer) add(postings []store.Posting, importance float64) {
 		merged = append(merged, next)
 	}
 	s.byPassage, s.spare = append(merged, old...), s.byPassage
+	return weight
 }
 
 // seek moves on from the file at position at to the first whose id is not below id.

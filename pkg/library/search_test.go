@@ -105,3 +105,30 @@ func TestGrep(t *testing.T) {
 		}
 	}
 }
+
+func TestSearchFavoursThePhrase(t *testing.T) {
+	f := newFixture(t, map[string]string{"d/a.md": "Interest in the heart rate.", "d/b.md": "Heart of the interest rate."})
+	view := f.view("d")
+	for query, want := range map[string]string{"heart rate": "d/a.md", "interest rates": "d/b.md"} {
+		if got := f.search(view, query)[0].Source.URL; got != f.path(want) {
+			t.Errorf("%q finds %s first", query, got)
+		}
+	}
+}
+
+func TestRetrieveReachesOpenings(t *testing.T) {
+	f := newFixture(t, map[string]string{"d/other.md": "Herons wade."})
+	readme := "# Cobra\n\nA library for command lines.\n\n"
+	for i := range 2 * candidateCount {
+		readme += fmt.Sprintf("## Step %d\n\nCobra takes cobra flag %d.\n\n", i, i)
+	}
+	f.write("d/readme.md", readme)
+	view := f.view("d")
+	for query, want := range map[string]string{"Cobra": "A library for command lines.", "Summarize this": "Herons wade."} {
+		result, err := view.Retrieve(t.Context(), f.call(3000), []string{query})
+		f.must(err)
+		if shown := evidence.Render(result.Passages); !strings.Contains(shown, want) {
+			t.Errorf("%q gives:\n%s", query, shown)
+		}
+	}
+}

@@ -8,7 +8,7 @@ import (
 )
 
 const retrieveHelp = "Search the user's own documents and return the best passages. " +
-	"Give all your queries in one call: one for each part of the question."
+	`Give all your queries in one call: one for each part of the question. The query "overview" returns how the documents begin.`
 
 type retrieveInput struct {
 	Queries []string `json:"queries" jsonschema:"plain words, in the documents' language"`
