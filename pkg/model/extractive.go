@@ -117,12 +117,10 @@ func (t extractiveTurn) lookups(request agent.Request) []agent.ToolCall {
 		}
 	}
 	query := ""
+	// The tools themselves look for each part of a comparison.
+	search := lookup{Queries: []string{t.question}}
 	if text.HasSubject(t.question) {
 		query = t.question
-		search := lookup{Queries: []string{query}}
-		for _, facet := range text.Facets(query) {
-			search.Queries = append(search.Queries, facet.Query)
-		}
 		call("retrieve", search)
 		call("web_search", search)
 	}

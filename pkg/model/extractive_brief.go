@@ -2,8 +2,11 @@ package model
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"unicode"
 	"unicode/utf8"
 
 	"opco/pkg/evidence"
@@ -12,8 +15,8 @@ import (
 )
 
 // brief lays the picks out: the best for each part as the summary, the rest as findings.
-func (e *excerpts) brief(question string) string {
-	lead := len(e.parts) - len(e.unanswered())
+func (e *excerpts) brief(question string, passages []evidence.Passage) string {
+	lead := min(len(e.parts)-len(e.unanswered()), len(e.picks))
 	if lead == 1 && len(e.picks) > 3 && e.picks[1].score >= 0.88*e.picks[0].score {
 		lead = 2
 	}
@@ -25,21 +28,30 @@ func (e *excerpts) brief(question string) string {
 	if len(e.picks) > lead {
 		out.WriteString("\n## Key findings\n")
 	}
-	for _, group := range e.groups(e.picks[lead:]) {
+	for _, group := range e.groups(e.picks[lead:], question) {
 		if group.heading != "" {
 			out.WriteString("\n### " + report.Escape(group.heading) + "\n")
 		}
 		out.WriteString("\n")
-		slices.SortFunc(group.picks, func(a, b pick) int { return a.first().position - b.first().position })
-		for _, p := range joinNeighbours(group.picks) {
+		for _, p := range joinNeighbours(byPassage(group.picks)) {
 			out.WriteString("- " + p.markdown() + "\n")
 		}
 	}
 	out.WriteString("\n## Open questions\n\n")
-	for _, open := range e.openQuestions(question) {
+	for _, open := range e.openQuestions(question, passages) {
 		out.WriteString("- " + open + "\n")
 	}
 	return out.String()
+}
+
+// byPassage puts the best passage first, and the picks of each in reading order.
+func byPassage(picks []pick) []pick {
+	rank := func(p pick) int {
+		return slices.IndexFunc(picks, func(other pick) bool { return other.first().passage.Label == p.first().passage.Label })
+	}
+	return slices.SortedFunc(slices.Values(picks), func(a, b pick) int {
+		return cmp.Or(rank(a)-rank(b), a.first().position-b.first().position)
+	})
 }
 
 // joinNeighbours makes one of picks that follow each other in their paragraph.
@@ -60,48 +72,72 @@ type findingGroup struct {
 	picks   []pick
 }
 
-// groups sorts findings under the things compared, or else under the place
-// they come from, which tells the reader what a sentence is speaking of.
-func (e *excerpts) groups(picks []pick) []findingGroup {
-	var groups []findingGroup
-	severalSources := e.sources() > 1
-	for _, p := range picks {
-		heading := placeOf(p.first().passage, severalSources)
-		if e.parts[p.part].Thing {
-			heading = e.parts[p.part].Name
-			if first, _, _ := strings.Cut(heading, " "); text.Common(first) && heading[0] < utf8.RuneSelf {
-				heading = strings.ToUpper(heading[:1]) + heading[1:]
-			}
+// groups sorts findings under the parts of the question, or else under the
+// sections that they come from. A section with one finding gets no heading.
+func (e *excerpts) groups(picks []pick, question string) []findingGroup {
+	byPart := len(e.parts) > 1 && (e.parts[0].Thing || strings.ContainsAny(question, "?？؟"))
+	known := text.Terms(question)
+	for s := range e.taken {
+		known = append(known, s.terms...)
+	}
+	headings, counts := make([]string, len(picks)), map[string]int{}
+	for i, p := range picks {
+		if headings[i] = partHeading(e.parts[p.part]); !byPart {
+			headings[i] = placeHeading(p.first().passage, known, e.sources() > 1)
+		}
+		counts[headings[i]]++
+	}
+	// Findings with no heading come first, or they would seem to be under another's.
+	groups := []findingGroup{{}}
+	for i, heading := range headings {
+		if !byPart && (counts[heading] == 1 || len(counts) == 1) {
+			heading = ""
 		}
 		at := slices.IndexFunc(groups, func(g findingGroup) bool { return g.heading == heading })
 		if at < 0 {
 			at, groups = len(groups), append(groups, findingGroup{heading: heading})
 		}
-		groups[at].picks = append(groups[at].picks, p)
+		groups[at].picks = append(groups[at].picks, picks[i])
 	}
-	if len(groups) == 1 && !severalSources && groups[0].heading == picks[0].first().passage.Source.Title {
-		groups[0].heading = ""
-	}
-	// Findings with no heading come first, or they would seem to be under another's.
-	slices.SortStableFunc(groups, func(a, b findingGroup) int { return cmp.Compare(min(len(a.heading), 1), min(len(b.heading), 1)) })
-	return groups
+	return slices.DeleteFunc(groups, func(g findingGroup) bool { return len(g.picks) == 0 })
 }
 
-// placeOf names where a passage stands. It passes over a title or heading that
-// states something, as a headline does: in the brief that would be an uncited claim.
-func placeOf(passage evidence.Passage, withSource bool) string {
-	title, heading := text.Line(passage.Source.Title, 70), text.Line(passage.Heading, 70)
-	choices := []string{heading, title}
-	if withSource && heading != "" && heading != title {
-		choices[0] += " (" + passage.Source.Site() + ")"
+// partHeading gives a part a capital, unless it may be a name such as "npm".
+func partHeading(part text.Facet) string {
+	first, _, _ := strings.Cut(part.Name, " ")
+	if r, size := utf8.DecodeRuneInString(first); size > 0 && (!part.Thing || text.Common(first)) {
+		return string(unicode.ToUpper(r)) + part.Name[size:]
+	}
+	return part.Name
+}
+
+// placeHeading is a passage's own heading or title, if that only labels the
+// findings. One that brings words or figures of its own, as a headline does,
+// would stand in the brief as a claim with no citation.
+func placeHeading(passage evidence.Passage, known []string, severalSources bool) string {
+	choices := []string{passage.Heading}
+	if severalSources {
+		choices = append(choices, passage.Source.Title)
 	}
 	for _, choice := range choices {
-		if parsed, err := report.Parse("## Key findings\n\n### " + report.Escape(choice)); choice != "" && err == nil && len(parsed.Claims) == 0 {
+		terms := text.Terms(choice)
+		all := len(terms)
+		unknown := slices.DeleteFunc(terms, func(term string) bool { return slices.Contains(known, term) })
+		if all == 0 || all >= 3 && 2*len(unknown) > all || strings.ContainsFunc(choice, unicode.IsDigit) {
+			continue
+		}
+		parsed, err := report.Parse("## Key findings\n\n### " + report.Escape(choice) + "\n\nIt is so. [S1.1]")
+		if err == nil && len(parsed.Claims) == 1 && !briefSection().MatchString(choice) {
 			return choice
 		}
 	}
-	return passage.Source.Site()
+	return ""
 }
+
+// briefSection matches headings that would be taken for a part of the brief itself.
+var briefSection = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(?:summary|overview|introduction|abstract|findings|conclusions?|questions|issues|sources|references|notes)\b`)
+})
 
 func (e *excerpts) sources() int {
 	labels := map[string]bool{}
@@ -111,20 +147,23 @@ func (e *excerpts) sources() int {
 	return len(labels)
 }
 
-// openQuestions asks what choosing sentences by their words cannot settle.
-func (e *excerpts) openQuestions(question string) []string {
+// openQuestions names what the quotations leave out.
+func (e *excerpts) openQuestions(question string, passages []evidence.Passage) []string {
 	var open []string
-	for _, part := range e.unanswered() {
-		open = append(open, "Nothing was found to quote on “"+report.Escape(part.Name)+"”.")
-	}
-	if unmet := e.unmetWords(question); len(unmet) > 0 && len(open) == 0 {
+	unanswered := e.unanswered()
+	if len(unanswered) > 0 {
+		// Every brief lists the parts on which nothing was read; these were read of, but not answered.
+		unread := evidence.Rank([]string{question}, passages)[0].Missing
+		for _, part := range unanswered {
+			if !slices.Contains(unread, part.String()) {
+				open = append(open, "Nothing was found to quote on “"+report.Escape(part.String())+"”.")
+			}
+		}
+	} else if unmet := e.unmetWords(question); len(unmet) > 0 {
 		open = append(open, "Do these quotations cover “"+report.Escape(strings.Join(unmet, "” and “"))+"” without using that wording?")
 	}
-	if e.sources() == 1 {
+	if e.sources() == 1 && e.picks[0].first().passage.Source.Origin == evidence.Web {
 		open = append(open, "Would a second source agree with the only one quoted here?")
-	}
-	if len(open) == 0 {
-		open = append(open, "Do the sources qualify these sentences elsewhere, in words that the question does not use?")
 	}
 	return open
 }
@@ -137,11 +176,14 @@ func (e *excerpts) unmetWords(question string) []string {
 	}
 	index := text.NewIndex(quoted)
 	var unmet []string
+	wanted := text.Keywords(question)
 	for _, span := range text.Words(question) {
 		word := question[span.Start:span.End]
-		keywords := text.Keywords(word)
-		if len(keywords) == 1 && keywords[0].Kind >= text.Everyday && len(index.Match(keywords[0]).Forms) == 0 && !slices.Contains(unmet, word) {
-			unmet = append(unmet, word)
+		terms := text.Terms(word)
+		// Outside English, a word that is missing may be a mere function word.
+		at := slices.IndexFunc(wanted, func(k text.Keyword) bool { return slices.Equal(terms, []string{k.Term}) })
+		if at >= 0 && (wanted[at].Kind == text.Everyday || wanted[at].Kind == text.Name) && len(index.Match(wanted[at]).Forms) == 0 {
+			unmet, wanted = append(unmet, word), slices.Delete(wanted, at, at+1)
 		}
 	}
 	return unmet[:min(len(unmet), 3)]

@@ -25,7 +25,7 @@ var (
 	})
 	// laterReference may point inside its own sentence, so it counts only after another in the paragraph.
 	laterReference = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[^,;]{0,60}\b(?:this|these|such) \w|^(?:\w+ ){0,5}(?:his|her|their)\b`)
+		return regexp.MustCompile(`^[^,;]{0,60}\b(?:this|these|such) \w|^(?:in|on|at|by|after|as) (?:\w+ ){0,4}(?:his|her|their)\b`)
 	})
 	backReference = sync.OnceValue(func() *regexp.Regexp {
 		const pronoun = `this|these|those|that|it|its|they|their|them|he|his|she|her|such`
@@ -33,14 +33,15 @@ var (
 			`however|but|and|or|so|yet|also|then|thus|hence|therefore|otherwise|instead|rather|still|nevertheless|nonetheless|moreover|furthermore|` +
 			`additionally|besides|similarly|likewise|conversely|consequently|accordingly|alternatively|meanwhile|finally|afterwards?|later|next|again|here|indeed|` +
 			`in (?:addition|contrast|particular|fact|turn|other words|short),|by contrast|on the (?:other hand|contrary)|as a (?:result|consequence),|for (?:example|instance)|` +
-			`even so|as (?:noted|mentioned)|more (?:generally|precisely|specifically)|the first|(?:for )?the remaining|doing so|to do so|if (?:so|not),|first,|second,|third,|specifically|each of|one of (?:them|these|those)|` +
+			`even so|as (?:noted|mentioned|above|before)|more (?:generally|precisely|specifically)|the first|(?:for )?the remaining|doing so|to do so|if (?:so|not),|first,|second,|third,|specifically|each of|one of (?:them|these|those)|` +
 			`dies\w*|er|sie|es|ihr\w*|sein\w*|dabei|dadurch|daher|damit|danach|dann|dazu|deshalb|dort|jedoch|aber|auch|ausserdem|zudem|allerdings|` +
 			`il|elle|ils|elles|ce|cela|cette|ces|cependant|mais|esto|este|esta|estos|pero|sin embargo|ademas)\b` +
 			// A pronoun or a connective early in the sentence, before any noun that it could stand for.
-			`|(?:\w+ ){1,2}(?:this|these|those|such|he|she|they|his|her|their|its|dies\w*)\b` +
+			`|(?:\w+ ){1,2}(?:this|these|those|such|dies\w*)\b` +
+			`|(?:in|on|at|by|for|with|under|after|before|during|when|if|since|because|all|many|most|some|one|now|today|\w+ly) (?:of )?(?:he|she|they|his|her|their|its)\b` +
 			`|(?:if|when|once|because|since|as|although|while|after|before|note that) it\b` +
 			`|(?:in|on|by|after|during|at|from|since|today|now)\b[^,]{0,30}, (?:` + pronoun + `)\b)` +
-			`|^\(|^[^,;]{0,50}\b(?:is|are|was|were|will|can) (?:then|therefore|thus|instead)\b|\bof (?:these|those) \w+s\b|\bin that \w+\.` +
+			`|^\(|^[^,]{0,25}, (?:this|these)\b|^[^,;]{0,50}\b(?:is|are|was|were|will|can) (?:then|therefore|thus|instead)\b|\bof (?:these|those) \w+s\b|\bin that \w+\.` +
 			`|, however,|\bthe (?:former|latter)\b|\b(?:in|for) (?:this|that|either|both|these) (?:cases?|reason|way)\b` +
 			`|^(?:эт[аоиу]\S*|он|она|оно|они|его|ее|их|однако|но|также|поэтому|затем|кроме того|при этом|таким образом|тем не менее|например|` +
 			`و?(?:هذا|هذه|هو|هي|ذلك|تلك|لكن|لذلك|مع ذلك|كما))[ ,،]` +

@@ -15,6 +15,8 @@ type quote struct {
 	score     float64
 	// coverage is the share of the question that the sentence and its setting hold.
 	coverage float64
+	// answers is set if that is enough for the quotation to stand as an answer by itself.
+	answers bool
 }
 
 func (q quote) main() *sourceSentence { return q.sentences[len(q.sentences)-1] }
@@ -62,9 +64,10 @@ type askedWord struct {
 	text.Keyword
 	weight float64
 	forms  map[string]float32
-	// worth and titled are by the sentence's position.
+	// The rest is by the sentence's position.
 	worth  []float64
-	titled []bool
+	titled []bool // it is in the title
+	headed []bool // it is in the title or the heading
 }
 
 func (r *sentenceRanker) weigh(keyword text.Keyword) askedWord {
@@ -76,7 +79,7 @@ func (r *sentenceRanker) weigh(keyword text.Keyword) askedWord {
 		inPassages[s.passage.Label] = max(inPassages[s.passage.Label], has(i))
 		holders += max(has(i), has(2*n+i))
 	}
-	word := askedWord{Keyword: keyword, weight: keyword.Weight(), forms: match.Forms, worth: make([]float64, n), titled: make([]bool, n)}
+	word := askedWord{Keyword: keyword, weight: keyword.Weight(), forms: match.Forms, worth: make([]float64, n), titled: make([]bool, n), headed: make([]bool, n)}
 	if keyword.Kind == text.Framing {
 		word.weight /= 10
 	} else if holders > 0 {
@@ -86,7 +89,7 @@ func (r *sentenceRanker) weigh(keyword text.Keyword) askedWord {
 		word.weight /= 2
 	}
 	for i, s := range r.sentences {
-		word.titled[i] = has(2*n+i) > 0
+		word.titled[i], word.headed[i] = has(2*n+i) > 0, has(n+i)+has(2*n+i) > 0
 		word.worth[i] = max(has(i), inHeading*has(n+i), inTitle*has(2*n+i), inPassage*inPassages[s.passage.Label])
 		if s.isTagline() {
 			word.worth[i] = max(word.worth[i], has(2*n+i))
@@ -132,30 +135,59 @@ func (r *sentenceRanker) rank(part text.Facet, question string) []quote {
 	in := r.inquire(part, question)
 	var quotes []quote
 	var coverages []float64
-	answered := false
 	for _, s := range r.sentences {
 		q, held := quote{coverage: coverage(s, in.words)}, plainCoverage(s, in.words)
 		if s.shape == unquotable || s.shape == pointer || held < leastCoverage || !in.namedBy(s) || !in.addressedBy(s, part.Thing) {
 			continue
 		}
 		if q.sentences = s.withContext(); q.sentences != nil {
-			q.score = readability(q) * (q.coverage + 0.2*in.standing[s.passage.Label] + 0.3*in.phrasing(s) +
-				0.15*focus(s, in.words) + 0.25*in.kind.fit(s, in.words) + 0.1*coverage(s, in.siblings))
-			answered = answered || held >= answerCoverage
+			q.score = readability(q) * (q.coverage + in.signals(s))
+			q.answers = held >= answerCoverage && !in.inPassing(s)
 			quotes, coverages = append(quotes, q), append(coverages, q.coverage)
 		}
 	}
-	if !answered || len(in.standing) == 0 {
+	if len(in.standing) == 0 || !slices.ContainsFunc(quotes, func(q quote) bool { return q.answers }) {
 		return nil
 	}
 	slices.SortStableFunc(quotes, func(a, b quote) int { return cmp.Compare(b.score, a.score) })
 	slices.Sort(coverages)
 	// Where several sentences hold the whole question, those that hold a part are not needed.
 	best, enough := quotes[0], 0.88*coverages[max(0, len(coverages)-4)]
-	return slices.DeleteFunc(quotes, func(q quote) bool {
+	kept := quotes[:1]
+	for _, q := range quotes[1:] {
 		fragment := q.main().shape < best.main().shape && q.main().passage.Form != evidence.Table
-		return q.score < best.score && (q.score < nearBest*best.score || q.coverage < enough || fragment)
+		near := q.score >= nearBest*best.score && q.coverage >= enough
+		fills := q.answers && len(in.siblings) == 0 && len(kept) < fewPicks && q.score >= best.score/2
+		if (near || fills) && !fragment && !in.isOnAnother(q.main(), best.main()) {
+			kept = append(kept, q)
+		}
+	}
+	return kept
+}
+
+// isOnAnother reports whether s lacks a name or a year that the question gives
+// and the best sentence has: it is then about another company, or another year.
+func (in inquiry) isOnAnother(s, best *sourceSentence) bool {
+	return slices.ContainsFunc(in.words, func(word askedWord) bool {
+		specific := word.Kind == text.Name || word.Term[0] <= '9'
+		return specific && word.worth[best.position] == 1 && word.worth[s.position] == 0
 	})
+}
+
+// inPassing reports whether a sentence has just one of several keywords, and
+// that one is not what its source is about: "tapes in Australia" does not say
+// what the capital of Australia is.
+func (in inquiry) inPassing(s *sourceSentence) bool {
+	var held []askedWord
+	wanted := 0
+	for _, word := range in.words {
+		if word.Kind != text.Framing {
+			if wanted++; word.worth[s.position] >= inPrevious {
+				held = append(held, word)
+			}
+		}
+	}
+	return wanted > 1 && len(held) == 1 && !held[0].headed[s.position]
 }
 
 // namedBy reports whether a sentence, its heading or its title names this

@@ -10,7 +10,12 @@ import (
 	"opco/pkg/text"
 )
 
-// These signals order the sentences that hold about as much of a question.
+// signals orders the sentences that hold about as much of a question. It is
+// added to coverage, which is at most 1.
+func (in inquiry) signals(s *sourceSentence) float64 {
+	return 0.3*in.phrasing(s) + 0.25*focus(s, in.words) + 0.25*in.kind.fit(s, in.words) +
+		0.2*in.standing[s.passage.Label] + 0.1*coverage(s, in.siblings) + 0.1*in.dwells(s)
+}
 
 // phrasesOf returns the pairs of keywords that stand side by side in a question, folded.
 func phrasesOf(question string) []string {
@@ -45,7 +50,18 @@ func focus(s *sourceSentence, words []askedWord) float64 {
 		other := slices.DeleteFunc(slices.Clone(terms), func(term string) bool { return asked(words, term) })
 		return float64(len(terms)-len(other)) / float64(max(len(terms), 1))
 	}
-	return 0.4*share(s.terms[:1]) + 0.6*share(text.Terms(s.passage.Heading))
+	return 0.25*share(s.terms[:1]) + 0.75*share(text.Terms(s.passage.Heading))
+}
+
+// dwells is 1 for a sentence that names its part of the question more than once.
+func (in inquiry) dwells(s *sourceSentence) float64 {
+	named := 0
+	for _, term := range s.terms {
+		if len(in.own) > 0 && term == in.own[0].Term {
+			named++
+		}
+	}
+	return float64(min(named/2, 1))
 }
 
 func asked(words []askedWord, term string) bool {
@@ -64,9 +80,12 @@ func readability(q quote) float64 {
 	if s.shape == entry {
 		factor *= 0.7
 	}
-	// An address, or an item in a catalogue ("name: what it is").
-	if label, _, _ := strings.Cut(s.text, " "); strings.Contains(s.text, "://") || s.shape == whole && strings.HasSuffix(label, ":") {
+	if strings.Contains(s.text, "://") {
 		factor *= 0.85
+	}
+	// An item in a catalogue: "name: what it is".
+	if label, _, found := strings.Cut(s.text, ": "); found && s.shape == whole && strings.Count(label, " ") < 3 {
+		factor *= 0.7
 	}
 	return factor
 }

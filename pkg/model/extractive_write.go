@@ -25,10 +25,12 @@ const (
 type excerpts struct {
 	parts []text.Facet
 	room  int // words
+	most  int // picks
 	// picks are in the order of choosing, so the best come first.
-	picks  []pick
-	taken  map[*sourceSentence]bool
-	prints []text.Fingerprint
+	picks    []pick
+	taken    map[*sourceSentence]bool
+	prints   []text.Fingerprint
+	answered map[int]bool // by part
 }
 
 type pick struct {
@@ -39,10 +41,11 @@ type pick struct {
 
 func (t extractiveTurn) write(request agent.Request) string {
 	isBrief := request.Purpose == agent.WriteBrief
-	e := &excerpts{room: cmp.Or(request.Words, extractiveAnswerWords), taken: map[*sourceSentence]bool{}}
+	e := &excerpts{room: cmp.Or(request.Words, extractiveAnswerWords), taken: map[*sourceSentence]bool{}, answered: map[int]bool{}}
 	if isBrief {
 		e.room = cmp.Or(request.Words, extractiveBriefWords)
 	}
+	e.most = e.room/wordsPerPick + 1
 	ranker := newSentenceRanker(t.passages)
 	if e.parts = text.Facets(t.question); len(e.parts) == 0 {
 		e.parts = []text.Facet{{Query: t.question}}
@@ -58,18 +61,20 @@ func (t extractiveTurn) write(request agent.Request) string {
 	case len(e.picks) == 0:
 		return nothingFound
 	case isBrief:
-		return e.brief(t.question)
+		return e.brief(t.question, t.passages)
 	}
 	return e.answer()
 }
 
-// mostPicks keeps a generous length from being filled with ever weaker sentences.
-const mostPicks = 40
+// wordsPerPick sets how many quotations a length allows, so that it is not
+// filled with many short and ever weaker ones.
+const wordsPerPick = 25
 
 // choose lets the parts of the question take turns, each with its best quotation.
 func (e *excerpts) choose(ranker *sentenceRanker, question string) {
 	lists := e.rankParts(ranker, question)
-	for round, more := 0, true; more && len(e.picks) < mostPicks; round++ {
+	giveToBestPart(lists)
+	for round, more := 0, true; more && len(e.picks) < e.most; round++ {
 		more = false
 		for part := range lists {
 			for len(lists[part]) > 0 {
@@ -79,10 +84,27 @@ func (e *excerpts) choose(ranker *sentenceRanker, question string) {
 				if e.add(pick{next.sentences, part, next.score}, round == 0) {
 					break
 				}
+				// One sentence may answer two parts.
+				e.answered[part] = e.answered[part] || e.taken[next.main()]
 			}
 		}
 	}
 	e.addSequels(ranker.sentences)
+}
+
+// giveToBestPart leaves a sentence that suits several parts only to the one
+// that it suits best, unless it is the best that another has.
+func giveToBestPart(lists [][]quote) {
+	best := map[*sourceSentence]float64{}
+	for _, q := range slices.Concat(lists...) {
+		best[q.main()] = max(best[q.main()], q.score)
+	}
+	for i, list := range lists {
+		if len(list) > 1 {
+			rest := slices.DeleteFunc(list[1:], func(q quote) bool { return q.score < best[q.main()] })
+			lists[i] = list[:1+len(rest)]
+		}
+	}
 }
 
 // rankParts returns the quotations for each part. If no part has any, it asks
@@ -123,7 +145,7 @@ func (e *excerpts) addSequels(sentences []*sourceSentence) {
 // chooseOpenings serves "summarise this page": it takes each paragraph's first sentence.
 func (e *excerpts) chooseOpenings(sentences []*sourceSentence) {
 	for _, s := range sentences {
-		if s.opens && s.shape == whole && len(e.picks) < mostPicks {
+		if s.opens && s.shape == whole && len(e.picks) < e.most {
 			e.add(pick{sentences: s.withContext()}, len(e.picks) == 0)
 		}
 	}
@@ -148,6 +170,7 @@ func (e *excerpts) add(p pick, needed bool) bool {
 		return false
 	}
 	e.room -= words
+	e.answered[p.part] = true
 	for _, s := range fresh {
 		e.taken[s], e.prints = true, append(e.prints, text.NewFingerprint(s.text))
 	}
@@ -176,7 +199,7 @@ func (p pick) markdown() string {
 func (e *excerpts) unanswered() []text.Facet {
 	var parts []text.Facet
 	for i, part := range e.parts {
-		if !slices.ContainsFunc(e.picks, func(p pick) bool { return p.part == i }) {
+		if !e.answered[i] {
 			parts = append(parts, part)
 		}
 	}

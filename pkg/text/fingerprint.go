@@ -7,7 +7,7 @@ import (
 	"unicode"
 )
 
-// Fingerprint recognises a text that has been copied with small changes.
+// Fingerprint recognises a text that has been copied, whole or in part.
 type Fingerprint struct {
 	pairs     []uint64 // of neighbouring terms, sorted
 	specifics []uint64 // figures and negations, sorted
@@ -18,38 +18,41 @@ func NewFingerprint(s string) Fingerprint {
 	var f Fingerprint
 	var previous uint64
 	scan(s, func(word string) {
-		if word == "not" || word == "no" || word == "never" || strings.ContainsFunc(word, unicode.IsDigit) {
-			f.specifics = append(f.specifics, maphash.String(seed, word))
+		term := cachedTerm(word)
+		if term == "" && !negations()[Fold(word)] {
+			return
 		}
-		if term := cachedTerm(word); term != "" {
-			hash := maphash.String(seed, term)
+		hash := maphash.String(seed, term)
+		if previous != 0 {
 			f.pairs = append(f.pairs, previous*31+hash)
-			previous = hash
 		}
+		if term == "" || strings.ContainsFunc(term, unicode.IsDigit) {
+			f.specifics = append(f.specifics, hash)
+		}
+		previous = hash
 	})
+	if len(f.pairs) == 0 {
+		f.pairs = []uint64{maphash.String(seed, Fold(s))}
+	}
 	slices.Sort(f.pairs)
 	slices.Sort(f.specifics)
 	return f
 }
 
-// Repeats reports whether f's text says nothing that earlier's does not. A
-// different figure or a negation makes it new, however alike the rest is.
+var negations = wordSet("not no nor nicht ne pas nao не нет ни لا لم لن", Fold)
+
+// Repeats reports whether f's text is a part of earlier's, or the whole of it
+// with a few words around it, such as a dateline. One changed word makes it
+// new: that may be "fell" for "rose", or another name in the same boilerplate.
 func (f Fingerprint) Repeats(earlier Fingerprint) bool {
-	return shared(f.specifics, earlier.specifics) == len(f.specifics) && shared(f.pairs, earlier.pairs)*100 >= len(f.pairs)*85
+	return within(f.specifics, earlier.specifics) &&
+		(within(f.pairs, earlier.pairs) || 5*len(f.pairs) <= 6*len(earlier.pairs) && within(earlier.pairs, f.pairs))
 }
 
-// shared counts the values that two sorted lists have in common.
-func shared(a, b []uint64) (count int) {
-	for len(a) > 0 && len(b) > 0 {
-		switch {
-		case a[0] < b[0]:
-			a = a[1:]
-		case a[0] > b[0]:
-			b = b[1:]
-		default:
-			a, b = a[1:], b[1:]
-			count++
-		}
-	}
-	return count
+// within reports whether every value of part is in whole, which is sorted.
+func within(part, whole []uint64) bool {
+	return !slices.ContainsFunc(part, func(value uint64) bool {
+		_, found := slices.BinarySearch(whole, value)
+		return !found
+	})
 }

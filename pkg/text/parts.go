@@ -72,7 +72,7 @@ func Facets(topic string) []Facet {
 }
 
 var nextQuestion = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)[?？؟;；]\s*|,?\s(?:and|und|et|y|и)\s+((?:how|what|why|when|where|which|who|wie|was|warum|wann|wo|wer|welche[mnrs]?|comment|pourquoi|cómo|qué|как|что|почему|когда|где|кто|зачем)\s)`)
+	return regexp.MustCompile(`(?i)[?？؟;；]\s*|,?\s(?:and|und|et|y|и)\s+((?:(?:in|on|at|by|to|for|from|with) )?(?:how|what|why|when|where|which|who|wie|was|warum|wann|wo|wer|welche[mnrs]?|comment|pourquoi|cómo|qué|как|что|почему|когда|где|кто|зачем)\s)`)
 })
 
 // questions cuts a topic where a new question begins. What follows the last

@@ -18,6 +18,8 @@ func TestParts(t *testing.T) {
 		"What is the difference between arrays and slices?":                       "arrays|slices",
 		"solar versus wind power costs":                                           "solar|wind",
 		"Johnson & Johnson and Pfizer vaccine sales":                              "Johnson & Johnson|Pfizer",
+		"Compare Bank of America, Dune (film) and Museum of Art":                  "Bank of America|Dune (film)|Museum of Art",
+		"cloud providers (AWS, Azure, GCP)":                                       "AWS|Azure|GCP",
 		"Vergleiche Berlin, Hamburg und München":                                  "Berlin|Hamburg|München",
 		"Сравните Москву и Казань":                                                "Москву|Казань",
 		"比较北京、上海和广州的人口":                                                           "北京|上海|广州",
@@ -43,5 +45,18 @@ func TestFacetsKeepTheRestOfTheTopic(t *testing.T) {
 	want := []Facet{{"Acme", "revenue of Acme in 2025", true}, {"Globex", "revenue of Globex in 2025", true}}
 	if got := Facets("revenue of Acme and Globex in 2025"); !slices.Equal(got, want) {
 		t.Errorf("got %#v", got)
+	}
+}
+
+func TestFollowUp(t *testing.T) {
+	const previous = "Who designed the Eiffel Tower?"
+	for question, want := range map[string]string{
+		"When was it built?":      "When was it built? Eiffel Tower",
+		"And the height?":         "And the height? Eiffel Tower",
+		"Who painted the Louvre?": "Who painted the Louvre?",
+	} {
+		if got := FollowUp(previous, question); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }
