@@ -35,7 +35,7 @@ func Markdown(ctx context.Context, in Input) (markdown string, err error) {
 	if len(bytes.TrimSpace(in.Data)) == 0 {
 		return "", nil
 	}
-	content, err := decode(in)
+	content, err := Decode(in)
 	if err != nil || formatOf(in, content) != htmlFormat {
 		return content, err
 	}
