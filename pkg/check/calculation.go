@@ -17,13 +17,16 @@ var constants = []float64{
 	0.5, 0.01, 1.8, 2.54, 0.3048, 1.609, 1.60934, 1.609344, 2.2046, 2.20462, 0.4536, 0.453592,
 }
 
-// working is a calculation whose operands have all been traced.
+// working is a calculation with its operands traced.
 type working struct {
 	passages []evidence.Passage // the calculation, then those that it builds on
 	operands []*line
 	// measures are the figures that the operands came from; the result may share their scale.
 	measures []*figure
 	result   *figure
+	fromUser bool
+	// untraced names an operand that has no source, and is otherwise empty.
+	untraced string
 }
 
 // calculator traces the operands of the calculations that one claim cites.
@@ -33,43 +36,49 @@ type calculator struct {
 	user  *sentence
 	// others are the calculations that one may build on.
 	others []evidence.Passage
+	traced map[string]*working
 }
 
+// resultOf reads the end of "EXPRESSION = RESULT".
 func (c *calculator) resultOf(passage evidence.Passage) *figure {
-	result := passage.Text[strings.LastIndexAny(passage.Text, "=≈")+1:]
-	for _, t := range c.words.read(strings.ToValidUTF8(result, "")).tokens {
-		if t.figure != nil {
-			exact := *t.figure
-			exact.date, exact.bound, exact.label = date{}, "", false
-			return &exact
-		}
+	result := c.words.read(passage.Text[strings.LastIndex(passage.Text, "=")+1:]).at(0).figure
+	if result == nil {
+		return &figure{scale: 1}
 	}
-	return nil
+	result.date = date{}
+	return result
 }
 
-// trace returns the working of a calculation, or the first operand that has no source.
-func (c *calculator) trace(passage evidence.Passage, within []string) (*working, string) {
-	w := &working{passages: []evidence.Passage{passage}, result: c.resultOf(passage)}
-	if w.result == nil {
-		return nil, "no result"
+func (c *calculator) trace(passage evidence.Passage) *working {
+	if w := c.traced[passage.Text]; w != nil {
+		return w
 	}
-	grounded := passage.Source.URL != ""
+	// Until it is traced it counts as untraced, so that two cannot vouch for each other.
+	w := &working{passages: []evidence.Passage{passage}, result: c.resultOf(passage), untraced: strings.Join(passage.Source.Operands, ", ")}
+	c.traced[passage.Text] = w
+	grounded := false
+	var sourceless []float64
 	for _, operand := range passage.Source.Operands {
-		value, _ := strconv.ParseFloat(strings.Trim(strings.ReplaceAll(operand, ",", ""), "+-%"), 64)
-		if c.findOperand(w, value, append(within, passage.Text)) {
+		value, err := strconv.ParseFloat(operand, 64)
+		if err != nil {
+			return w
+		}
+		if c.findOperand(w, math.Abs(value)) {
 			grounded = true
-		} else if !slices.Contains(constants, value) && !c.counts(passage, value, w) {
-			return nil, operand
+		} else {
+			sourceless = append(sourceless, math.Abs(value))
 		}
 	}
-	if !grounded {
-		return nil, strings.Join(passage.Source.Operands, ", ")
+	if at := slices.IndexFunc(sourceless, func(value float64) bool { return !slices.Contains(constants, value) && !w.counts(value) }); at >= 0 {
+		w.untraced = strconv.FormatFloat(sourceless[at], 'f', -1, 64)
+	} else if grounded {
+		w.untraced = ""
 	}
-	return w, ""
+	return w
 }
 
 // counts reports whether an operand is the number of terms, or the years between two dates.
-func (c *calculator) counts(passage evidence.Passage, value float64, w *working) bool {
+func (w *working) counts(value float64) bool {
 	var years []float64
 	for _, l := range w.operands {
 		for _, t := range l.sentence().tokens {
@@ -78,7 +87,7 @@ func (c *calculator) counts(passage evidence.Passage, value float64, w *working)
 			}
 		}
 	}
-	return value == float64(strings.Count(passage.Text, "+")+1) ||
+	return value == float64(strings.Count(w.passages[0].Text, "+")+1) ||
 		slices.ContainsFunc(years, func(year float64) bool { return slices.Contains(years, year+value) })
 }
 
@@ -97,7 +106,7 @@ func givesOperand(f *figure, value float64) bool {
 	return value != 0 && slices.ContainsFunc(forms, func(form float64) bool { return math.Abs(form-value) <= 1e-9*value })
 }
 
-func (c *calculator) findOperand(w *working, value float64, within []string) bool {
+func (c *calculator) findOperand(w *working, value float64) bool {
 	holds := func(s *sentence) bool {
 		return s.contains(func(t *token) bool {
 			found := t.figure != nil && givesOperand(t.figure, value)
@@ -116,21 +125,19 @@ func (c *calculator) findOperand(w *working, value float64, within []string) boo
 		}
 	}
 	if holds(c.user) {
+		w.fromUser = true
 		return true
 	}
-	const deepest = 6
 	operand := c.words.read(strconv.FormatFloat(value, 'f', -1, 64)).at(0).figure
 	for _, other := range c.others {
-		result := c.resultOf(other)
-		if result == nil || operand == nil || len(within) > deepest || slices.Contains(within, other.Text) || !operand.admits(result.value, result) {
+		if result := c.resultOf(other); operand == nil || !operand.admits(result.value, result) {
 			continue
 		}
-		if earlier, _ := c.trace(other, within); earlier != nil {
-			w.passages, w.operands = append(w.passages, earlier.passages...), append(w.operands, earlier.operands...)
-			w.measures = append(w.measures, earlier.measures...)
+		if earlier := c.trace(other); earlier.untraced == "" {
+			w.passages, w.operands = append(w.passages, earlier.passages[0]), append(w.operands, earlier.operands[:min(len(earlier.operands), 8)]...)
+			w.measures, w.fromUser = append(w.measures, earlier.measures[:min(len(earlier.measures), 8)]...), w.fromUser || earlier.fromUser
 			return true
 		}
-		break // one try for each operand keeps the work bounded
 	}
 	return false
 }
@@ -144,13 +151,15 @@ func (w *working) yields(claimed *figure) bool {
 			scales = append(scales, measure.scale)
 		}
 	}
-	if claimed.unit.name == "percent" && divides && !strings.Contains(w.passages[0].Text, "100") {
+	if claimed.unit.name == "percent" && w.result.unit.name == "" && divides && !strings.Contains(w.passages[0].Text, "100") {
 		scales = []float64{100}
 	}
 	return slices.ContainsFunc(scales, func(scale float64) bool {
 		result := *w.result
 		result.multiply(scale)
-		result.unit = claimed.unit
+		if result.unit.name == "" {
+			result.unit = claimed.unit
+		}
 		return claimed.agrees(&result) && (!claimed.negative || result.negative)
 	})
 }
@@ -159,39 +168,40 @@ func (w *working) yields(claimed *figure) bool {
 // the workings used, and an objection if a figure rests on one that cannot be traced.
 func (m *match) applyCalculations(c *calculator, cited []evidence.Passage) (used []*working, _ *objection) {
 	for _, passage := range cited {
-		w, untraced := c.trace(passage, nil)
-		if w == nil {
-			return nil, &objection{reason: fmt.Sprintf("the calculation uses %s, which no cited passage gives; cite where it comes from", untraced), firm: true}
+		w := c.trace(passage)
+		if w.untraced != "" {
+			return nil, &objection{reason: fmt.Sprintf("the calculation uses %s, which no cited passage gives; cite where it comes from", w.untraced), firm: true}
 		}
+		yielded := false
 		for i := range m.tokens {
 			if f := m.tokens[i].figure; f != nil && f.date.month == 0 && w.yields(f) {
-				m.given[i], m.found[i] = true, 1
-				if !slices.Contains(used, w) {
-					used = append(used, w)
-				}
+				m.given[i], m.found[i], yielded = true, 1, true
 			}
+		}
+		if !yielded {
+			continue
+		}
+		used = append(used, w)
+		if w.fromUser {
+			m.takeAsGiven(c.user)
+		}
+		if passage.Source.URL != "" {
+			// A column's total names its column, file and rows.
+			m.takeAsGiven(c.words.read(strings.NewReplacer("_", " ", "-", " ").Replace(passage.Text)))
 		}
 	}
 	if len(used) == 0 {
 		return nil, m.wrongResult(c, cited)
 	}
-	// The words of a column's total are its own, and a question's figures and names are the user's.
-	for _, w := range used {
-		for _, known := range []*sentence{c.user, c.words.read(w.passages[0].Source.Title + "; " + w.passages[0].Text)} {
-			for i := range m.tokens {
-				t := &m.tokens[i]
-				if known.holds(t) > 0 && (t.figure == nil || t.figure.isDate() || known != c.user || slices.ContainsFunc(w.measures, t.figure.agrees)) {
-					m.given[i], m.found[i] = t.figure == nil || w.passages[0].Source.URL != "" || known == c.user, 1
-				}
-			}
-		}
-		for i := range m.tokens {
-			if f := m.tokens[i].figure; f != nil && f.date.month == 0 && w.yields(f) {
-				m.given[i] = true
-			}
+	return used, nil
+}
+
+func (m *match) takeAsGiven(known *sentence) {
+	for i := range m.tokens {
+		if known.holds(&m.tokens[i]) > 0 {
+			m.given[i], m.found[i] = true, 1
 		}
 	}
-	return used, nil
 }
 
 // wrongResult names the result beside a claimed figure that nothing else gives.
@@ -203,4 +213,14 @@ func (m *match) wrongResult(c *calculator, cited []evidence.Passage) *objection 
 		}
 	}
 	return nil
+}
+
+// objectToBareCalculation checks a claim that shares no word with any cited sentence.
+func (m *match) objectToBareCalculation(needed float64) *objection {
+	for i := range m.tokens {
+		if t := &m.tokens[i]; !m.given[i] && (t.figure != nil && !t.figure.weak || m.isName(i) && !t.opening) {
+			return &objection{reason: "the calculation does not give " + m.written(i), firm: t.figure != nil}
+		}
+	}
+	return m.checkCover(needed)
 }

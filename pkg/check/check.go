@@ -131,6 +131,8 @@ func (c *checker) check(claim *report.Claim) finding {
 		f = c.examine(st, sources, c.Cover)
 	case sources.unreachable != "":
 		return failed(report.Unreachable, sources.unreachable)
+	case !slices.ContainsFunc(claim.Citations, func(c report.Citation) bool { return c.Label+c.URL != "" }):
+		return failed(report.Uncited, sources.nowhere)
 	default:
 		f = failed(report.Unsupported, sources.nowhere)
 	}
@@ -155,7 +157,7 @@ func (c *checker) examine(st *statement, sources cited, cover float64) finding {
 	candidates := sources.candidates(st)
 	quoted := quotedLines(st.claim.Text, candidates)
 	// A cell may be word for word and still stand in the wrong row.
-	if quoted != nil && (st.text == st.claim.Text || len(st.tokens) > 12) && !st.misplacedCell(quoted) {
+	if quoted != nil && st.text == st.claim.Text {
 		f.verdict, f.support = report.Quoted, quotations(quoted)
 		return f
 	}
@@ -167,7 +169,7 @@ func (c *checker) examine(st *statement, sources cited, cover float64) finding {
 	var workings []*working
 	if len(sources.calculations) > 0 {
 		others := slices.Concat(sources.calculations, c.pool.calculations)
-		workings, f.objection = m.applyCalculations(&calculator{c.words, sources.pages, c.user, others}, sources.calculations)
+		workings, f.objection = m.applyCalculations(&calculator{c.words, sources.pages, c.user, others, map[string]*working{}}, sources.calculations)
 	}
 	switch {
 	case f.objection != nil:
@@ -197,15 +199,6 @@ func (c *checker) examine(st *statement, sources cited, cover float64) finding {
 	return f
 }
 
-// misplacedCell reports whether a quoted cell's source never mentions its row.
-func (st *statement) misplacedCell(quoted []*line) bool {
-	if st.text == st.claim.Text {
-		return false
-	}
-	m := newMatch(st, quoted)
-	return len(m.support) == 0 || m.checkNames() != nil
-}
-
 // nearest returns the one quotation to show beside an objection.
 func (m *match) nearest(o *objection) []report.Quotation {
 	switch {
@@ -215,38 +208,4 @@ func (m *match) nearest(o *objection) []report.Quotation {
 		return []report.Quotation{m.support[0].line.quotation()}
 	}
 	return nil
-}
-
-// objectToInference lets reasoning use its own words, but no figure, name or
-// quotation that its premises lack, and not deny them.
-func (m *match) objectToInference(user *sentence) *objection {
-	brings := func(what string) *objection {
-		return &objection{reason: "the inference brings in " + what + ", which its premises do not have", firm: true}
-	}
-	for i := range m.tokens {
-		t := &m.tokens[i]
-		if t.figure != nil && !t.figure.weak && !m.given[i] && !m.dated(t.figure) && !t.figure.isSmallCount() &&
-			!slices.ContainsFunc(m.links, func(k *link) bool { return k.direct[i] > 0 }) {
-			return brings(m.written(i))
-		}
-	}
-	for _, name := range m.names() {
-		if m.isName(name.from) && !m.mentioned(name) && user.holds(&m.tokens[name.to-1]) == 0 && !m.mayBeWord(name) {
-			return brings(m.wholeName(name.from))
-		}
-	}
-	if o := m.checkPhrases(); o != nil || len(m.support) == 0 {
-		return o
-	}
-	for _, o := range []*objection{m.checkCopy(), m.checkFigures()} {
-		if o != nil && o.firm && o.contrary && m.cover() > 0.8 {
-			return o
-		}
-	}
-	return nil
-}
-
-// isSmallCount is for "the two ports", where a writer counts the premises.
-func (f *figure) isSmallCount() bool {
-	return f.digits == "" && f.value <= 3 && f.unit.name == "" && !f.isDate()
 }

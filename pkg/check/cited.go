@@ -98,7 +98,7 @@ func (c *checker) resolve(citations []report.Citation) cited {
 		case t.page == nil && t.calculations == nil && citation.Label != "":
 			all.nowhere = cmp.Or(all.nowhere, "no passage has the label "+citation.Label)
 		case t.page == nil && t.calculations == nil:
-			all.unreachable = cmp.Or(all.unreachable, "the source has no text")
+			all.nowhere = cmp.Or(all.nowhere, "its link leads to no text that was read")
 		case citation.Quote != "" && t.page != nil && !t.page.has(citation.Quote):
 			all.misquoted = cmp.Or(all.misquoted, "the source does not have the cited quotation "+quote(citation.Quote))
 		}

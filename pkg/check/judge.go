@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 
 	"golang.org/x/sync/errgroup"
 
@@ -157,6 +158,9 @@ func readAnswers(reply string, count int) []answer {
 		yes := slices.Contains([]string{"yes", "true", "supported"}, strings.ToLower(reply[at[4]:at[5]]))
 		if lower := strings.ToLower(rest); yes && (strings.HasPrefix(lower, "/no") || strings.HasPrefix(strings.TrimLeft(lower, `" `), "or ")) {
 			continue // it repeats the instructions
+		}
+		if inline := strings.ContainsAny(reply[at[0]:at[0]+1], ",;"); yes && inline && strings.ContainsFunc(rest, unicode.IsLetter) {
+			continue // it is part of another answer's reason
 		}
 		reason := strings.Trim(linkPattern().ReplaceAllString(rest, ""), ` :,.*|"}-–—`+"\r")
 		answers[number-1] = answer{given: true, yes: yes, reason: withoutFolders(text.Line(reason, 120), "")}

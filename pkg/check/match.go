@@ -37,7 +37,6 @@ const (
 	aroundCredit = 0.8
 )
 
-
 func newMatch(st *statement, lines []*line) *match {
 	m := &match{statement: st, found: make([]float64, len(st.tokens)), given: make([]bool, len(st.tokens))}
 	for _, l := range lines {
@@ -198,7 +197,7 @@ func (m *match) affinity(i int, k *link, j int) float64 {
 	total := 0.0
 	around := m.surroundings(k)
 	for c, weight := range m.weights {
-		if c == i || weight == 0 {
+		if c == i || weight == 0 || m.tokens[c].figure != nil && rivals(&m.tokens[i], &m.tokens[c]) {
 			continue
 		}
 		tie := 0.3 * around[c]
@@ -212,6 +211,16 @@ func (m *match) affinity(i int, k *link, j int) float64 {
 		}
 	}
 	return total + 0.2*float64(m.sharedNeighbours(i, i+1, k.sentence, j, j+1))
+}
+
+// fullAffinity is what the token at i would score in a copy, its neighbours aside.
+func (st *statement) fullAffinity(i int) (total float64) {
+	for c, weight := range st.weights {
+		if c != i {
+			total += weight * st.tie(i, c)
+		}
+	}
+	return total
 }
 
 // sharedNeighbours counts the equal tokens, up to two a side, around a range

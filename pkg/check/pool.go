@@ -41,7 +41,7 @@ func (c *checker) nearby(st *statement) []*target {
 // its own or beside them, and rewrites its citations.
 func (c *checker) move(st *statement, sources cited) (finding, bool) {
 	claim := st.claim
-	if c.pool.page == nil || len(st.tokens) > maxTokens || slices.ContainsFunc(claim.Citations, func(c report.Citation) bool { return c.Label == "" }) {
+	if c.pool.page == nil || len(st.tokens) > maxTokens || !slices.ContainsFunc(claim.Citations, func(c report.Citation) bool { return c.Label != "" }) {
 		return finding{}, false
 	}
 	nearby := slices.DeleteFunc(c.nearby(st), func(t *target) bool {
@@ -72,7 +72,7 @@ func (c *checker) move(st *statement, sources cited) (finding, bool) {
 // weigh finds the other sites that say what a claim says, or give another figure for it.
 func (c *checker) weigh(st *statement) {
 	claim := st.claim
-	if len(st.tokens) > maxTokens || st.total() < 3 {
+	if len(st.tokens) > maxTokens || st.countIn(st.whole(), (*token).content) < 3 {
 		return
 	}
 	for _, t := range c.nearby(st) {
@@ -82,8 +82,8 @@ func (c *checker) weigh(st *statement) {
 			continue
 		}
 		m := newMatch(st, t.page.candidates(st.sentence))
-		switch o := m.object(closeCover - 0.1); {
-		case o == nil && (st.previous == nil || m.speaksOfPrevious()):
+		switch o := m.object(c.Cover); {
+		case o == nil && source.Origin == evidence.Web && m.saysTheSame():
 			agreeing := m.support[0].line.quotation()
 			if !slices.ContainsFunc(counted, func(q report.Quotation) bool { return mirrors(q, agreeing) }) {
 				claim.Agreeing = append(claim.Agreeing, agreeing)
@@ -94,24 +94,41 @@ func (c *checker) weigh(st *statement) {
 	}
 }
 
-// speaksOfPrevious reports whether the support has a name of the sentence that the claim's pronoun refers to.
-func (m *match) speaksOfPrevious() bool {
+// saysTheSame reports whether the main sentence alone would carry the claim.
+// Without a figure to agree on, it needs nearly all the words.
+func (m *match) saysTheSame() bool {
 	k := m.support[0]
-	return m.previous.contains(func(t *token) bool { return t.name && k.holds(t)+k.line.about().holds(t) > 0 })
+	if m.previous != nil && !m.previous.contains(func(t *token) bool { return t.name && k.holds(t)+k.line.about().holds(t) > 0 }) {
+		return false
+	}
+	for i := range m.tokens {
+		if isQuantity(&m.tokens[i]) && k.direct[i] == 0 {
+			return false
+		}
+	}
+	share := m.share(m.heldBy(k), everyToken)
+	return share >= 0.9 || share >= 0.7 && m.contains(isQuantity)
+}
+
+// heldBy says how well one sentence and its surroundings hold each token.
+func (m *match) heldBy(k *link) []float64 {
+	held := slices.Clone(m.surroundings(k))
+	for i := range held {
+		held[i] = max(held[i], k.direct[i])
+	}
+	return held
 }
 
 // disagrees reports whether a sentence whose figure differs is about the very
 // same thing: the same names, the same dates, and nearly the same words.
 func (m *match) disagrees(o *objection) bool {
 	k, claimed, given := o.near, o.figure.figure, o.rival.figure
-	around := m.surroundings(k)
 	if m.previous != nil || !claimed.sameKind(given) || given.agrees(claimed) || claimed.weak || claimed.label || boundSide(claimed.bound)+boundSide(given.bound) != 0 {
 		return false
 	}
-	credits := make([]float64, len(m.tokens))
+	credits := m.heldBy(k)
 	for i := range m.tokens {
 		t := &m.tokens[i]
-		credits[i] = max(k.direct[i], around[i])
 		if t != o.figure && (t.figure != nil && (k.direct[i] == 0 || claimed.isDate()) || m.isName(i) && credits[i] == 0) {
 			return false
 		}

@@ -152,7 +152,9 @@ func (m *match) checkNegationEdit(k *link, e edit, only bool) *objection {
 	if m.anyIn(e.claim, reworded) || k.anyIn(e.source, reworded) || dropped && e.claim.size() == 0 && e.claim.from == len(m.tokens) && k.breakBefore(e.source.from) {
 		return nil
 	}
-	if added {
+	if added && k.contains(func(t *token) bool { return t.has(denial|falsehood) && m.holds(t) == 0 }) {
+		return nil
+	} else if added {
 		return &objection{reason: "the source does not say " + quote(m.excerpt(e.claim.from)), contrary: true, firm: only && words == 0, near: k}
 	}
 	return &objection{reason: "the source says the opposite: " + quote(k.excerpt(e.source.from)), contrary: true, firm: only && words == 0, near: k}
@@ -181,7 +183,7 @@ func (m *match) checkReplacement(k *link, e edit) *objection {
 		related := slices.ContainsFunc(k.places[i], e.source.has) || k.direct[i] > 0 && !t.opposed && !isSpecific(t) && t.latin() && words == 1 && replaced > 1
 		switch {
 		case !t.content() || related || m.given[i] || m.optional[i] || t.figure != nil && (t.figure.digits != "" || k.anyIn(e.source, isDated)):
-		case isSpecific(t) && k.anyIn(e.source, isSpecific) && words <= 8:
+		case isSpecific(t) && k.anyIn(e.source, isSpecific) && words-m.countIn(e.claim, isSpecific) <= 1 && replaced-k.countIn(e.source, isSpecific) <= 3:
 			return otherwise
 		case m.found[i] > 0 && (t.name || !k.anyIn(e.source, isSpecific) && m.at(i-1).fold == "the"):
 			// It spells out whom the source only refers to.

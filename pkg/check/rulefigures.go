@@ -65,16 +65,16 @@ func (m *match) checkFigure(i int) *objection {
 	if equal.link != nil && rival.affinity > equal.affinity+clearLead && m.belongsElsewhere(i, equal, rival) {
 		return m.differs(i, rival)
 	}
-	if equal.link != nil && (equal.affinity >= anchored || slices.Contains(m.support[:1], equal.link) || t.figure.isDate() && isDateline(equal.sentence)) {
+	if equal.link != nil && (equal.affinity >= anchored && (t.figure.isDate() || m.share(equal.direct, func(c int) bool { return c != i }) > 0) || equal.link == m.support[0] || t.figure.isDate() && (t.figure.date.day != 0 || isDateline(equal.sentence))) {
 		m.rely(equal.link)
-		return cmp.Or(m.checkSubject(i, equal), m.checkPeriod(i, equal), m.checkDetail(i, equal))
+		return cmp.Or(m.checkOrder(i, equal), m.checkSubject(i, equal), m.checkPeriod(i, equal), m.checkDetail(i, equal))
 	}
 	if t.figure.isDate() && m.dated(t.figure) && rival.link != m.support[0] {
 		m.found[i] = 1
 		return nil
 	}
 	switch {
-	case rival.affinity >= anchored:
+	case rival.affinity >= max(anchored, m.fullAffinity(i)/3):
 		return m.differs(i, rival)
 	case equal.link != nil:
 		return &objection{reason: fmt.Sprintf("the source has %s, but not about this", m.written(i)), near: equal.link}
@@ -95,6 +95,9 @@ func (m *match) rivalOf(i int, withEqual *link) place {
 			return false
 		}
 		alike := t.figure.sameKind(other.figure) || t.figure.value == other.figure.value && t.figure.value > 0
+		if t.figure.date.day != 0 && other.figure.date.month == 0 {
+			return false // a bare year says nothing against a day
+		}
 		return alike && (!k.claimed[j] || k == withEqual || t.same(other)) && (!other.figure.weak || t.figure.ordinal)
 	})
 }
@@ -127,100 +130,6 @@ func (m *match) fits(i int, k *link, j int) bool {
 
 func meansBelowZero(t *token) bool {
 	return slices.Contains(t.senses, falling) || slices.Contains([]string{"minus", "negative", "loss", "lost", "deficit", "below"}, t.fold)
-}
-
-// belongsElsewhere reports whether the clause of an equal figure speaks of
-// something that the claim does not, and has no better right than the rival's.
-func (m *match) belongsElsewhere(i int, equal, rival place) bool {
-	if equal.respective() {
-		return false
-	}
-	clause, foreign := equal.clauseOf(equal.index), false
-	for j := clause.from; j < clause.to; j++ {
-		other := &equal.tokens[j]
-		if j == equal.index || !other.content() || other.opposed && !other.name {
-			continue
-		}
-		claimed := false
-		for c := range m.tokens {
-			claimed = claimed || slices.Contains(equal.places[c], j) && m.tie(i, c) >= 0.6
-		}
-		if claimed && other.name && rival.link == equal.link && !rival.anyIn(rival.clauseOf(rival.index), other.same) {
-			return false
-		}
-		foreign = foreign || !claimed
-	}
-	return foreign
-}
-
-// respective reports whether a sentence pairs its lists by their order, which clauses do not show.
-func (s *sentence) respective() bool {
-	return s.contains(func(t *token) bool { return t.fold == "respectively" })
-}
-
-func isQuantity(t *token) bool { return t.figure != nil && !t.figure.isDate() && !t.figure.weak }
-
-func isDated(t *token) bool { return t.figure != nil && t.figure.isDate() }
-
-// checkSubject fails a figure when the source's sentence gives the claim's
-// subject a figure of its own, in another clause.
-func (m *match) checkSubject(i int, equal place) *objection {
-	clause := m.clauseOf(i)
-	subject := clause.from + slices.IndexFunc(m.tokens[clause.from:i], func(t token) bool { return t.content() && t.figure == nil })
-	if !isQuantity(&m.tokens[i]) || !clause.has(subject) || len(equal.places[subject]) != 1 || m.tokens[subject].opposed && !m.tokens[subject].name || m.tokens[subject].han || equal.respective() {
-		return nil
-	}
-	j, own := equal.places[subject][0], equal.clauseOf(equal.index)
-	unclaimed := func(part span, test func(*token) bool) int {
-		for at := part.from; at < part.to; at++ {
-			if !equal.claimed[at] && test(&equal.tokens[at]) {
-				return at
-			}
-		}
-		return -1
-	}
-	other := unclaimed(equal.clauseOf(j), isQuantity)
-	if own.has(j) || other < 0 || equal.line.about().holds(&m.tokens[subject]) > 0 && !m.tokens[subject].name {
-		return nil
-	}
-	// A later clause takes its subject from an earlier one, unless it has its own.
-	contrasts := slices.Contains([]string{"while", "whereas", "versus", "vs"}, equal.tokens[own.from].fold)
-	ownSubject := unclaimed(span{own.from, equal.index}, func(t *token) bool { return t.name || contrasts && t.content() })
-	if j > equal.index {
-		ownSubject = unclaimed(span{0, equal.index}, func(t *token) bool { return t.content() && t.figure == nil && !t.opposed })
-	}
-	if ownSubject < 0 {
-		return nil
-	}
-	o := saysOtherwise(equal.link, equal.written(other)+" of "+quote(equal.written(j)), m.written(i))
-	o.firm = true
-	return o
-}
-
-// checkPeriod fails a figure that the source puts at another date than the claim does.
-func (m *match) checkPeriod(i int, equal place) *objection {
-	clause := m.clauseOf(i)
-	if m.countIn(m.whole(), isDated) == 1 && m.countIn(m.whole(), isQuantity) == 1 {
-		clause = m.whole()
-	}
-	own := equal.clauseOf(equal.index)
-	if !isQuantity(&m.tokens[i]) || m.countIn(clause, isDated) != 1 || equal.countIn(own, isDated) != 1 || equal.respective() {
-		return nil
-	}
-	c := clause.from + slices.IndexFunc(m.tokens[clause.from:], func(t token) bool { return isDated(&t) })
-	j := own.from + slices.IndexFunc(equal.tokens[own.from:], func(t token) bool { return isDated(&t) })
-	comparison := slices.Contains([]string{"than", "since", "from", "over", "with", "on"}, equal.at(j-1).fold)
-	if len(equal.places[c]) == 0 || comparison || m.tokens[c].same(&equal.tokens[j]) || !rivals(&m.tokens[c], &equal.tokens[j]) ||
-		!equal.anyIn(equal.clauseOf(equal.places[c][0]), equal.token().figure.rivalledBy) {
-		return nil
-	}
-	o := saysOtherwise(equal.link, m.written(i)+" for "+equal.written(j), "for "+m.written(c))
-	o.firm = true
-	return o
-}
-
-func (f *figure) rivalledBy(t *token) bool {
-	return t.figure != nil && t.figure != f && f.sameKind(t.figure)
 }
 
 // checkDetail compares what stands around two equal figures.

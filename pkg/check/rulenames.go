@@ -104,6 +104,11 @@ func (m *match) checkPlaceOf(name span) *objection {
 	if rest < 0.5 || m.share(k.direct, name.has) > 0 || m.optional[name.from] {
 		return nil
 	}
+	if slices.ContainsFunc(m.support[1:], func(other *link) bool {
+		return m.share(other.direct, name.has) > 0 && m.share(other.direct, func(i int) bool { return !name.has(i) && k.direct[i] == 0 }) > 0.5
+	}) {
+		return nil // a further sentence has the name, and something to say of it
+	}
 	// A name that only the title or the sentence before gives may be whom the sentence is about.
 	referred := m.share(m.surroundings(k), name.has) > 0 && (k.at(0).has(pronoun|speaker) || isArticle(k.at(0))) || m.anyIn(name, func(t *token) bool { return k.line.about().holds(t) > 0 })
 	stray := rest >= 0.8 && !referred && !m.nounsCapital && m.anyIn(name, func(t *token) bool { return !t.common || !t.opening })
@@ -116,7 +121,10 @@ func (m *match) checkPlaceOf(name span) *objection {
 		if bothOpen {
 			neighbours++
 		}
-		if neighbours >= 2 && rest >= 0.6 || stray && (bothOpen || other.from > 0 || neighbours > 0) && (neighbours > 0 || !m.statedWith(name)) {
+		// The claim's figure is in a sentence that opens with somebody else.
+		theirs := k.opensWith(other) && !k.opensWithSpeech(other.from) && m.share(m.surroundings(k), name.has) == 0 && m.isName(name.from) && !m.mayBeWord(name) &&
+			m.share(k.direct, func(i int) bool { return isQuantity(&m.tokens[i]) }) > 0 && (other.size() > 1 || len(k.tokens[other.from].senses) == 0)
+		if theirs || neighbours >= 2 && rest >= 0.6 || stray && (bothOpen || other.from > 0 || neighbours > 0) {
 			return saysOtherwise(k, k.writtenSpan(other), m.writtenSpan(name))
 		}
 	}
@@ -146,27 +154,21 @@ func (m *match) checkPartsOf(name span) *objection {
 	return nil
 }
 
-// statedWith reports whether a further sentence of the support has the name, and something to say of it.
-func (m *match) statedWith(name span) bool {
-	return slices.ContainsFunc(m.support[1:], func(k *link) bool {
-		return m.share(k.direct, name.has) > 0 && m.share(k.direct, func(i int) bool { return !name.has(i) && m.support[0].direct[i] == 0 }) > 0
-	})
-}
-
 // speaksOfItself reports whether a sentence opens with "we", "our" or "the Company".
 func (s *sentence) speaksOfItself() bool {
 	return s.at(0).has(speaker) || s.at(0).fold == "the" && s.at(1).has(speaker)
 }
 
 // isSubjectOf reports whether a name is whom a document is by or about: it
-// stands in the title or the site's name, nearby, or first on the page.
+// stands in the title or the site's name, or the page opens with it.
 func (m *match) isSubjectOf(k *link, name span) bool {
+	opening := k.line.page.lines[0].sentence()
 	for i := name.from; i < name.to; i++ {
 		t := &m.tokens[i]
-		if k.line.about().holds(t) > 0 || inSiteName(k.line, t) || k.line.page.lines[0].sentence().holds(t) > 0 {
+		if k.line.about().holds(t) > 0 || inSiteName(k.line, t) || m.surroundings(k)[i] > 0 && k.at(0).fold == "the" {
 			return true
 		}
-		if m.surroundings(k)[i] > 0 && k.at(0).fold == "the" {
+		if first := opening.names(); len(first) > 0 && opening.anyIn(first[0], t.same) && !opening.speaksOfItself() {
 			return true
 		}
 	}

@@ -33,6 +33,11 @@ func (m *match) checkRoles() *objection {
 			if a.source == b.source || m.listed(a.claim.to-1, b.claim.from) && m.at(a.claim.to).has(coordinator) {
 				continue
 			}
+			if m.anyIn(span{a.claim.to, b.claim.from}, func(t *token) bool {
+				return k.holds(t) == 0 && k.contains(func(other *token) bool { return rivals(t, other) })
+			}) {
+				continue // with the opposite word, the other order is the right one
+			}
 			if m.changedNeighbours(k, a, b) || m.changedVoice(k, a, b) {
 				return exchanged(k, m.wholeName(a.claim.from), m.wholeName(b.claim.from))
 			}
@@ -145,7 +150,8 @@ func (m *match) exchangeAround(k *link, claim, source span) *objection {
 	if !k.anyIn(a, (*token).content) || !k.anyIn(b, (*token).content) || k.listed(a.to-1, b.from) || m.mutual(claim) {
 		return nil
 	}
-	if k.repeats(m.tokens[claim.from-b.size() : claim.to+a.size()]) {
+	named := k.anyIn(a, isSpecific) && k.anyIn(b, isSpecific)
+	if !named && m.share(k.direct, everyToken) < 0.85 || k.at(a.from).latin() && k.at(source.from).clause != k.at(source.to-1).clause && !named || k.repeats(m.tokens[claim.from-b.size():claim.to+a.size()]) {
 		return nil
 	}
 	// Two phrases that each bring their own preposition have only moved.

@@ -34,8 +34,8 @@ func quote(s string) string { return "“" + text.Line(s, 60) + "”" }
 // object applies every rule, and returns the objection that tells most, or nil.
 func (m *match) object(needed float64) *objection {
 	if len(m.support) == 0 {
-		if m.cover() >= needed {
-			return nil // a calculation gave all of it
+		if slices.Contains(m.given, true) {
+			return m.objectToBareCalculation(needed)
 		}
 		// A translation may share no word with its source, but it has its figures.
 		hasDigits := m.contains(func(t *token) bool { return t.figure != nil && t.figure.digits != "" && t.figure.date.month == 0 })
@@ -43,7 +43,7 @@ func (m *match) object(needed float64) *objection {
 	}
 	var found []*objection
 	for _, rule := range []func() *objection{
-		m.checkFigures, m.checkPhrases, m.checkCopy, m.checkStance, m.checkOpposites, m.checkRoles, m.checkNames,
+		m.checkFigures, m.checkPhrases, m.checkOpposites, m.checkRoles, m.checkNames, m.checkStance, m.checkCopy,
 		func() *objection { return m.checkCover(needed) },
 	} {
 		if o := rule(); o != nil {
@@ -86,7 +86,7 @@ func (m *match) longestMissing() (from, to int, weight float64) {
 	for i := range m.tokens {
 		switch {
 		case m.weights[i] == 0:
-		case m.found[i] > 0:
+		case m.found[i] > 0 || m.optional[i] || slices.ContainsFunc(m.links, func(k *link) bool { return k.direct[i] == 1 && m.besideSupport(k) }):
 			run = 0
 		default:
 			if run == 0 {

@@ -1,6 +1,9 @@
 package check
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // checkStance compares what is denied, and what is only said to be possible.
 func (m *match) checkStance() *objection {
@@ -13,9 +16,9 @@ func (m *match) checkStance() *objection {
 			governed := m.governed(k, j, n == 0)
 			switch {
 			case len(governed) == 0:
-			case t.has(hedge) && !m.contains(func(t *token) bool { return t.has(hedge | caution) }):
-				return &objection{reason: "the source only says " + quote(k.excerpt(j)), contrary: true, near: k}
-			case !t.has(hedge) && !m.denies(governed, k):
+			case t.has(hedge) && !m.hedged():
+				return onlySays(k, k.excerpt(j))
+			case !t.has(hedge) && !m.denies(governed, k, j):
 				return &objection{reason: "the source says the opposite: " + quote(k.excerpt(j)), contrary: true, near: k}
 			}
 		}
@@ -25,7 +28,38 @@ func (m *match) checkStance() *objection {
 			return &objection{reason: "the source does not say " + quote(m.excerpt(i)), contrary: true}
 		}
 	}
+	return m.checkProviso()
+}
+
+func (m *match) hedged() bool {
+	return m.contains(func(t *token) bool { return t.has(hedge | caution) })
+}
+
+// checkProviso fails a claim that drops the main sentence's condition, or
+// reports as done what it says will happen.
+func (m *match) checkProviso() *objection {
+	k := m.support[0]
+	for j := 0; j < len(k.tokens) && !m.hedged(); j++ {
+		switch word, before := k.tokens[j].fold, k.at(j-1).fold; {
+		case word == "unless" || word == "if" && before != "even" && before != "as" && before != "asked":
+			condition := span{j, k.clauseOf(j).to}
+			if !slices.Contains(k.claimed[j:condition.to], true) && k.anyIn(condition, (*token).content) && m.share(k.direct, everyToken) >= closeCover {
+				return onlySays(k, k.writtenSpan(condition))
+			}
+		case word == "will" && !m.contains(func(t *token) bool { return t.fold == "will" || t.fold == "to" }):
+			for i := range m.tokens {
+				done := strings.HasSuffix(m.tokens[i].fold, "ed") && !slices.Contains([]string{"is", "are", "be"}, m.at(i-1).fold)
+				if scope := k.scope(j); done && len(scope) > 0 && slices.Contains(k.places[i], scope[0]) && m.share(k.direct, everyToken) >= closeCover {
+					return onlySays(k, k.excerpt(j))
+				}
+			}
+		}
+	}
 	return nil
+}
+
+func onlySays(k *link, words string) *objection {
+	return &objection{reason: "the source only says " + quote(words), contrary: true, near: k}
 }
 
 // excerpt is the token at i with a few words around it.
@@ -101,13 +135,14 @@ func (m *match) statedElsewhere(i int, k *link, j int, scope []int) bool {
 func negative(t *token) bool { return t.has(negator | denial | falsehood | privative) }
 
 // denies reports whether the claim, too, denies the tokens that a source denies.
-func (m *match) denies(governed []int, k *link) bool {
+func (m *match) denies(governed []int, k *link, j int) bool {
 	for i := range m.tokens {
 		t := &m.tokens[i]
 		near := slices.ContainsFunc(governed, func(g int) bool {
 			return m.tokens[g].clause == t.clause || m.tokens[g].clause == t.clause+1 && m.at(i-1).clause < t.clause
 		})
-		if near && (t.has(negator|denial|falsehood) || k.direct[i] == 0 && (negative(t) || k.contains(func(other *token) bool { return t.oppositeOf(other.word) }))) {
+		own := len(k.places[i]) == 0 || slices.Contains(k.places[i], j)
+		if near && (t.has(negator) || own && t.has(denial|falsehood) || k.direct[i] == 0 && (negative(t) || k.contains(func(other *token) bool { return t.oppositeOf(other.word) }))) {
 			return true
 		}
 	}
@@ -150,61 +185,4 @@ func (m *match) closest(scope []int, i int, k *link) []int {
 		}
 	}
 	return shared
-}
-
-// checkOpposites fails "rose" where the source says "fell" of the same thing.
-func (m *match) checkOpposites() *objection {
-	for i := range m.tokens {
-		t := &m.tokens[i]
-		if t.figure != nil && !t.figure.weak || !t.content() && !t.opposed || m.optional[i] {
-			continue
-		}
-		rival := m.bestPlace(i, m.support, func(k *link, j int) bool {
-			other := &k.tokens[j]
-			return (other.figure == nil || other.figure.weak) && t.oppositeOf(other.word)
-		})
-		if rival.link == nil || rival.affinity < 2*anchored && rival.affinity < m.total()/3 || m.negated(i) != rival.negated(rival.index) {
-			continue
-		}
-		equal := m.bestPlace(i, m.support, func(k *link, j int) bool { return t.likeness(&k.tokens[j]) > 0 || t.synonymOf(k.tokens[j].word) })
-		if equal.link != nil && rival.affinity <= equal.affinity+clearLead || equal.link == nil && (rival.claimed[rival.index] || m.converse(i, rival)) {
-			continue
-		}
-		return saysOtherwise(rival.link, quote(rival.written(rival.index)), quote(m.written(i)))
-	}
-	return nil
-}
-
-func (st *statement) total() (weight float64) {
-	for _, w := range st.weights {
-		weight += w
-	}
-	return weight
-}
-
-// negated reports whether a negation comes before the token at i in its clause.
-func (s *sentence) negated(i int) bool {
-	return slices.ContainsFunc(s.tokens[:i], func(t token) bool { return t.clause == s.tokens[i].clause && t.has(negator|denial) })
-}
-
-// converse knows that "A is larger than B" says what "B is smaller than A"
-// does, and "A sold to B" what "B bought from A" does. A passive is no converse.
-func (m *match) converse(i int, rival place) bool {
-	var forwards, backwards bool
-	for c := range m.tokens {
-		if places := rival.places[c]; len(places) == 1 && c != i && m.tokens[c].figure == nil {
-			forwards = forwards || c < i && places[0] > rival.index
-			backwards = backwards || c > i && places[0] < rival.index
-		}
-	}
-	linked := func(t *token) bool {
-		return slices.Contains([]string{"than", "to", "from", "before", "after", "of"}, t.fold)
-	}
-	trend := isTrend(&m.tokens[i]) && !m.contains(func(t *token) bool { return t.fold == "than" })
-	return forwards && backwards && !trend && m.at(i+1).fold != "by" && rival.at(rival.index+1).fold != "by" && (m.contains(linked) || rival.contains(linked))
-}
-
-// isTrend reports whether a token is a word for rising or falling.
-func isTrend(t *token) bool {
-	return t.figure == nil && (slices.Contains(t.senses, rising) || slices.Contains(t.senses, falling))
 }

@@ -32,9 +32,8 @@ func newStatement(words *vocabulary, claim *report.Claim) *statement {
 			t.clause = max(0, t.clause-st.clauseAt(len(prefix)))
 		}
 		st.weights[i] = st.weigh(t)
-		if int(t.start) >= len(claim.Row) && int(t.start) < len(prefix) && t.figure == nil {
-			st.optional[i], st.weights[i] = true, st.weights[i]/3
-			t.name = t.name && t.coded
+		if int(t.start) >= len(claim.Row) && int(t.start) < len(prefix) && t.figure == nil && (t.common || !t.name) {
+			st.optional[i], st.weights[i], t.name = true, st.weights[i]/3, false
 		}
 	}
 	if claim.Previous != "" && st.at(0).has(pronoun) {

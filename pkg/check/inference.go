@@ -1,0 +1,37 @@
+package check
+
+import "slices"
+
+// objectToInference lets reasoning use its own words, but no figure, name or
+// quotation that its premises lack, and not deny them.
+func (m *match) objectToInference(user *sentence) *objection {
+	brings := func(what string) *objection {
+		return &objection{reason: "the inference brings in " + what + ", which its premises do not have", firm: true}
+	}
+	for i := range m.tokens {
+		t := &m.tokens[i]
+		if t.figure != nil && !t.figure.weak && !m.given[i] && !m.dated(t.figure) && !t.figure.isSmallCount() &&
+			!slices.ContainsFunc(m.links, func(k *link) bool { return k.direct[i] > 0 }) {
+			return brings(m.written(i))
+		}
+	}
+	for _, name := range m.names() {
+		if m.isName(name.from) && !m.mentioned(name) && user.holds(&m.tokens[name.to-1]) == 0 && !m.mayBeWord(name) {
+			return brings(m.wholeName(name.from))
+		}
+	}
+	if o := m.checkPhrases(); o != nil || len(m.support) == 0 {
+		return o
+	}
+	for _, o := range []*objection{m.checkCopy(), m.checkFigures()} {
+		if o != nil && o.firm && o.contrary && m.cover() > 0.8 {
+			return o
+		}
+	}
+	return nil
+}
+
+// isSmallCount is for "the two ports", where a writer counts the premises.
+func (f *figure) isSmallCount() bool {
+	return f.digits == "" && f.value <= 3 && f.unit.name == "" && !f.isDate()
+}
