@@ -1,6 +1,8 @@
 package model
 
 import (
+	"time"
+
 	"opco/pkg/agent"
 )
 
@@ -23,8 +25,10 @@ type lessons struct {
 	// opensThinking marks a template that starts the reply inside <think>.
 	opensThinking bool
 	thinkingRoom  int
-	// shrunk is the window that a refusal showed, or zero.
-	shrunk int
+	// shrunk is the window that a refusal showed. It holds only for a while, so
+	// that one odd request does not cramp a long-running server for good.
+	shrunk      int
+	shrunkUntil time.Time
 }
 
 // feature is a part of a request that the request can do without.
@@ -71,7 +75,7 @@ func (c *call) adapt(p profile, prompt agent.Request, r *refusal) bool {
 	}
 	allowed := r.allowedCap()
 	switch {
-	case allowed >= max(c.request.MaxTokens, minOutput) && (allowed < prompt.MaxTokens || prompt.MaxTokens == 0):
+	case allowed >= max(c.request.MaxTokens/2, minOutput) && (allowed < prompt.MaxTokens || prompt.MaxTokens == 0):
 		c.affordable = allowed
 	case r.overflow():
 		c.overflowed(p, r.limit(), c.promptTokens+prompt.MaxTokens)
@@ -112,11 +116,11 @@ func (c *client) overflowed(p profile, limit, estimate int) {
 // shrink keeps the smallest figure, so that runs that overflow together
 // shrink the window once.
 func (c *client) shrink(window int) {
-	const smallest = 512
+	const smallest, lasts = 512, 15 * time.Minute
 	window = max(window, smallest)
 	c.learn(func(l *lessons) {
-		if l.shrunk == 0 || window < l.shrunk {
-			l.shrunk = window
+		if window < l.shrunk || time.Now().After(l.shrunkUntil) {
+			l.shrunk, l.shrunkUntil = window, time.Now().Add(lasts)
 		}
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"opco/pkg/agent"
 	"opco/pkg/budget"
@@ -55,8 +56,11 @@ func (c *client) profile() profile {
 	}
 	p.origin = c.base.Load().Host + "/" + p.model
 	p.noTools = p.noTools || c.local.noTools
+	if time.Now().After(p.shrunkUntil) {
+		p.shrunk = 0
+	}
 	p.window = c.options.ContextTokens
-	for _, limit := range []int{c.local.window, c.learned.shrunk} {
+	for _, limit := range []int{c.local.window, p.shrunk} {
 		if limit > 0 {
 			p.window, p.measured = min(cmp.Or(p.window, limit), limit), true
 		}
@@ -160,6 +164,7 @@ func (c *call) prepare(p profile) (agent.Request, error) {
 	// and the newest. Token counts are estimates, so near the limit the
 	// question rides along in the newest.
 	if c.promptTokens > p.window {
+		c.overflowed(p, p.window, c.promptTokens)
 		return prompt, fault.New(fault.Overflow, "the request takes about %d tokens, and Ollama gives %s %d", c.promptTokens, p.model, p.window).
 			Next("%s", enlargeHint(ollamaName, 0))
 	}

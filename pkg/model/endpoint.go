@@ -46,9 +46,12 @@ var sharedHTTP = sync.OnceValue(func() *http.Client {
 // endpoint sends requests to one target.
 type endpoint struct {
 	*target
-	base  atomic.Pointer[url.URL]
-	http  *http.Client
-	sleep func(context.Context, time.Duration) error
+	base atomic.Pointer[url.URL]
+	// reached is set once the server has taken a request: from then on, a
+	// failure to connect is an outage to wait out, not a wrong address.
+	reached atomic.Bool
+	http    *http.Client
+	sleep   func(context.Context, time.Duration) error
 }
 
 func newEndpoint(t *target) *endpoint {
@@ -104,6 +107,7 @@ func (e *endpoint) sendTo(ctx context.Context, base *url.URL, path string, body 
 		}
 		return nil, err
 	}
+	e.reached.Store(true)
 	return http.MaxBytesReader(nil, response.Body, maxBody), nil
 }
 

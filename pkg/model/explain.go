@@ -36,7 +36,7 @@ func (e *endpoint) explain(err error) (problem *fault.Error, retry bool) {
 	)
 	switch {
 	case errors.As(err, &network) && (network.Op == "dial" || network.Op == "proxyconnect"):
-		return fault.New(fault.Outage, "cannot reach %s: %s", e.server(), e.quote(network.Err.Error())).Next("%s", e.reachHint()), false
+		return fault.New(fault.Outage, "cannot reach %s: %s", e.server(), e.quote(network.Err.Error())).Next("%s", e.reachHint()), e.reached.Load()
 	case errors.As(err, &certificate):
 		return failed(fault.Outage).Next("check the address, and that this machine trusts the server's certificate"), false
 	case errors.Is(err, errNotAModel), errors.Is(err, http.ErrSchemeMismatch):

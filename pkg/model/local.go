@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net"
 	"net/url"
 	"slices"
@@ -29,7 +30,7 @@ type serverFacts struct {
 	models   []string
 	window   int
 	noTools  bool
-	// answered is set if the server is up.
+	// answered is unset where asking again later may tell more.
 	answered bool
 }
 
@@ -185,6 +186,9 @@ func (e *endpoint) identifyAt(ctx context.Context, base *url.URL) serverFacts {
 	if e.model == autoName && len(facts.models) > 0 {
 		facts.model = facts.models[0]
 	}
+	if facts.model == autoName && (e.Local || errors.Is(listErr, context.DeadlineExceeded)) {
+		facts.answered = false
+	}
 	listed := slices.IndexFunc(list.Data, func(m listedModel) bool { return m.ID == facts.model })
 	switch {
 	case llama.Settings.Context > 0:
@@ -202,7 +206,7 @@ func (e *endpoint) identifyAt(ctx context.Context, base *url.URL) serverFacts {
 
 func (e *endpoint) listModels(ctx context.Context, base *url.URL) (list modelList, err error) {
 	err = e.fetch(ctx, base, "models", nil, &list)
-	if base.Path == "" && isUnknownRoute(err) || base.Path == "" && err == nil && list.Data == nil {
+	if base.Path == "" && (isUnknownRoute(err) || err == nil && list.Data == nil) {
 		err = e.fetch(ctx, base, "v1/models", nil, &list)
 	}
 	return list, err

@@ -33,15 +33,20 @@ func startsCall(text string, atStart bool) (starts, undecided bool) {
 // extractCalls parts a reply into prose and the tool calls written in it.
 // A template's marker always ends the prose, even if what follows cannot be
 // read. Unmarked text is a call only if it starts a line and names an offered tool.
+// In a reply that cites passages, a code block is a quotation, whatever it holds.
 func extractCalls(reply string, tools []agent.ToolSpec) (prose string, calls []*draftCall) {
-	if at := markerIn(reply); at >= 0 {
+	cites := citation().MatchString(reply)
+	if at := markerIn(reply); at >= 0 && (!cites || strings.Count(reply[:at], "```")%2 == 0) {
 		return strings.TrimSpace(reply[:at]), markedCalls(reply[at:])
 	}
 	var kept strings.Builder
+	quoted := false
 	// Each try may read to the end of the reply, so their number is bounded.
 	for tries := 0; reply != ""; {
 		line, _, _ := strings.Cut(reply, "\n")
-		if tries < maxCalls && mayBeCall(line, tools) {
+		if cites && strings.HasPrefix(strings.TrimSpace(line), "```") {
+			quoted = !quoted
+		} else if !quoted && tries < maxCalls && mayBeCall(line, tools) {
 			tries++
 			if found, rest := unmarkedCalls(reply, tools); len(found) > 0 {
 				calls, reply = append(calls, found...), rest
@@ -73,6 +78,8 @@ func markerIn(reply string) int {
 }
 
 var (
+	citation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[S\d+[.\]]`) })
+	keyword  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|,)\s*(\w+)\s*=`) })
 	// namedCall matches the templates that put the name outside the JSON.
 	namedCall = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?:<function=|\[TOOL_CALLS\]|<｜tool▁sep｜>)([\w.-]+)(?:>|\[ARGS\])?`)
@@ -98,17 +105,22 @@ func markedCalls(text string) (calls []*draftCall) {
 		}
 		value, rest := cutJSON(text[at:])
 		if value == nil {
-			// The tool's complaint about the arguments tells the model to try again.
-			if _, after, ok := strings.Cut(text[at:], `"name"`); ok {
-				if quoted := strings.SplitN(after, `"`, 3); len(quoted) == 3 {
-					calls = append(calls, newDraftCall(quoted[1], text[at:]))
-				}
-			}
+			calls = append(calls, garbledCall(text[at:])...)
 			break
 		}
 		calls, text = append(calls, callsIn(value)...), rest
 	}
 	return calls[:min(len(calls), maxCalls)]
+}
+
+// garbledCall reads the name from broken JSON. The tool's complaint about the
+// arguments then tells the model to try again.
+func garbledCall(text string) []*draftCall {
+	_, after, _ := strings.Cut(text, `"name"`)
+	if quoted := strings.SplitN(after, `"`, 3); len(quoted) == 3 {
+		return []*draftCall{newDraftCall(quoted[1], text)}
+	}
+	return nil
 }
 
 func argumentsIn(text string) string {
@@ -136,10 +148,10 @@ func mayBeCall(line string, tools []agent.ToolSpec) bool {
 }
 
 func leadingName(text string) string {
-	return text[:max(strings.IndexAny(text, "({ \n"), 0)]
+	return strings.TrimPrefix(text[:max(strings.IndexAny(text, "({ \n"), 0)], "[")
 }
 
-// unmarkedCalls reads `{"name": ...}` or `NAME({...})`, fenced or not, from the start of text.
+// unmarkedCalls reads `{"name": ...}` or `NAME(...)`, fenced or not, from the start of text.
 func unmarkedCalls(text string, tools []agent.ToolSpec) (calls []*draftCall, rest string) {
 	text = strings.TrimSpace(text)
 	fenced := strings.HasPrefix(text, "```")
@@ -148,18 +160,14 @@ func unmarkedCalls(text string, tools []agent.ToolSpec) (calls []*draftCall, res
 		text = strings.TrimSpace(text)
 	}
 	name := leadingName(text)
-	_, named := toolNamed(name, tools)
-	if named {
-		text = strings.TrimLeft(text[len(name):], "( ")
-	}
-	value, rest := cutJSON(text)
-	switch {
-	case value == nil:
-		return nil, ""
-	case named && isObject(string(value)):
-		calls, rest = []*draftCall{newDraftCall(name, string(value))}, strings.TrimPrefix(rest, ")")
-	case !named:
-		calls = callsIn(value)
+	if _, named := toolNamed(name, tools); named {
+		_, arguments, _ := strings.Cut(text, name)
+		calls, rest = functionCall(name, arguments)
+	} else if value, after := cutJSON(text); value != nil {
+		calls, rest = callsIn(value), after
+	} else if strings.HasPrefix(text, "{") {
+		garbled, after, _ := strings.Cut(text, "\n\n")
+		calls, rest = garbledCall(garbled), after
 	}
 	for _, call := range calls {
 		if _, offered := toolNamed(call.name, tools); !offered {
@@ -170,6 +178,23 @@ func unmarkedCalls(text string, tools []agent.ToolSpec) (calls []*draftCall, res
 		rest = strings.TrimPrefix(strings.TrimSpace(rest), "```")
 	}
 	return calls, rest
+}
+
+// functionCall reads what follows a tool's name: a JSON object, or a line of
+// keyword arguments. Those that are not JSON go to the tool as they are.
+func functionCall(name, text string) (calls []*draftCall, rest string) {
+	if value, rest := cutJSON(strings.TrimLeft(text, "( ")); isObject(string(value)) {
+		return []*draftCall{newDraftCall(name, string(value))}, strings.TrimPrefix(rest, ")")
+	}
+	line, rest, _ := strings.Cut(text, "\n")
+	line = strings.TrimRight(line, "] \r")
+	if !strings.HasPrefix(line, "(") || !strings.HasSuffix(line, ")") {
+		return nil, ""
+	}
+	if object := "{" + keyword().ReplaceAllString(line[1:len(line)-1], `$1"$2":`) + "}"; isObject(object) {
+		line = object
+	}
+	return []*draftCall{newDraftCall(name, line)}, rest
 }
 
 // cutJSON returns the value that text starts with, or nil.
