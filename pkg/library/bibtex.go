@@ -29,7 +29,7 @@ type bibParser struct {
 const maxJoinedValue = 1 << 10
 
 func parseBib(content string) (entries []bibEntry) {
-	p := &bibParser{rest: strings.ReplaceAll(content, "\r", "\n"), macros: map[string]string{}}
+	p := &bibParser{rest: content, macros: map[string]string{}}
 	for {
 		before, after, found := strings.Cut(p.rest, "@")
 		if !found {

@@ -13,10 +13,6 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"opco/pkg/document"
 	"opco/pkg/store"
 )
@@ -68,10 +64,7 @@ func readText(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data); err != nil {
-		return "", fmt.Errorf("unknown text encoding: %w; save it as UTF-8", err)
-	}
-	return string(data), nil
+	return document.Decode(document.Input{Data: data})
 }
 
 // stampOf changes whenever a file does. The change time catches a copy that

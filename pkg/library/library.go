@@ -51,8 +51,14 @@ func (l *Library) Roots(ctx context.Context) ([]string, error) {
 	all, err := l.store.IndexRoots(ctx)
 	var kept []string
 	for _, root := range all {
-		if root.Kept {
-			kept = append(kept, root.Path)
+		if !root.Kept {
+			continue
+		}
+		kept = append(kept, root.Path)
+		// A folder that was moved, with a link left behind, is indexed where it now is.
+		now := l.resolve(root.Path)
+		if err == nil && !slices.ContainsFunc(all, func(known store.IndexRoot) bool { return known.Path == now }) {
+			err = l.store.PutIndexRoot(ctx, store.IndexRoot{Path: now, Used: time.Now()})
 		}
 	}
 	return kept, err
@@ -182,5 +188,5 @@ func cause(err error) string {
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		return failed.Err.Error()
 	}
-	return err.Error()
+	return fault.Explain(err)
 }

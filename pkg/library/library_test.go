@@ -138,7 +138,9 @@ func TestMissingRoots(t *testing.T) {
 	if scope := f.synced("drive"); len(scope.Unreadable) != 1 || scope.Passages != 0 {
 		t.Errorf("an unmounted drive: %+v", scope)
 	}
-	f.finds(view, "cranes")
+	if f.finds(view, "cranes"); !f.traced(agent.Unread, "drive") {
+		t.Errorf("traces = %+v", f.traces)
+	}
 	f.must(os.Rename(f.path("away"), f.path("drive")))
 	if scope := f.synced("drive"); scope.Read != 0 || scope.Passages != 1 {
 		t.Errorf("the drive is back: %+v", scope)

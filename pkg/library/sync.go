@@ -105,7 +105,7 @@ func splitMissing(roots []string) (present []string, missing []Problem) {
 		if CheckRoot(root) == nil {
 			present = append(present, root)
 		} else {
-			missing = append(missing, Problem{Path: root, Cause: "missing; bring it back, or `opco library remove` it"})
+			missing = append(missing, Problem{Path: root, Cause: "no longer there"})
 		}
 	}
 	return present, missing

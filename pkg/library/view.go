@@ -67,9 +67,12 @@ type reading struct {
 
 // read runs search against the index, and again after a sync if it ends with errStale.
 func (v *View) read(ctx context.Context, trace func(agent.Trace), walk bool, search func(*reading) error) error {
+	roots, missing := splitMissing(v.roots)
+	for _, problem := range missing {
+		trace(agent.Trace{Kind: agent.Unread, Subject: problem.Path, Detail: problem.Cause})
+	}
 	for final := false; ; final, walk = true, true {
-		r := &reading{store: v.library.store, trace: trace, final: final, sources: map[int64]*evidence.Source{}}
-		r.roots, _ = splitMissing(v.roots)
+		r := &reading{store: v.library.store, roots: roots, trace: trace, final: final, sources: map[int64]*evidence.Source{}}
 		r.bibs = bibliographies{trace: trace}
 		if err := v.open(ctx, r, walk); err != nil {
 			return err

@@ -50,3 +50,17 @@ func TestPipesDoNotHang(t *testing.T) {
 		t.Errorf("a named pipe: %v", err)
 	}
 }
+
+func TestAFolderMovedBehindALink(t *testing.T) {
+	f := newFixture(t, map[string]string{"d/a.md": "Cranes."})
+	_, err := f.Add(t.Context(), []string{"d"})
+	f.must(err)
+	f.synced("d")
+	f.must(os.Rename(f.path("d"), f.path("moved")))
+	f.must(os.Symlink("moved", f.path("d")))
+	roots, err := f.Roots(t.Context())
+	f.must(err)
+	f.finds(f.View(roots, nil, nil), "cranes", "moved/a.md")
+	_, err = f.Remove(t.Context(), []string{"d"})
+	f.must(err)
+}
