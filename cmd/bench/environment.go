@@ -10,8 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"syscall"
-	"time"
 )
 
 // environment is what every benchmark is given.
@@ -61,28 +59,6 @@ type question struct {
 	ID, Lang, Question string
 	Answers, Articles  []string
 	Hops               int
-}
-
-// cost is what a finished process used.
-type cost struct {
-	wall, cpu time.Duration
-	peakMB    float64
-}
-
-// measure runs cmd to its end.
-func measure(cmd *exec.Cmd) (cost, error) {
-	started := time.Now()
-	err := cmd.Run()
-	if cmd.ProcessState == nil {
-		return cost{}, err
-	}
-	return costOf(cmd.ProcessState, time.Since(started)), err
-}
-
-// costOf reads a process's use as Linux reports it, with its peak in kilobytes.
-func costOf(state *os.ProcessState, wall time.Duration) cost {
-	peak := state.SysUsage().(*syscall.Rusage).Maxrss
-	return cost{wall: wall, cpu: state.UserTime() + state.SystemTime(), peakMB: float64(peak) / 1024}
 }
 
 // quantile returns the value below which the fraction q of values falls.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 	"strconv"
-	"time"
 
 	"opco/pkg/fault"
+	"opco/pkg/text"
 )
 
 // Agent is a model with a persona and tools.
@@ -60,7 +60,8 @@ type conversation struct {
 // Talk runs the loop: ask the model, run its tools, repeat until it answers.
 // At a limit the model gets one last turn without tools.
 func (a *Agent) Talk(ctx context.Context, run *Run, task Task) (Outcome, error) {
-	run = &Run{record: run.record, step: run.step, agent: a.ID}
+	run = run.Child("")
+	run.agent = a.ID
 	task.Prompt.Role = User
 	if _, said := run.replay(MessageEvent); !said {
 		if err := run.emit(ctx, Event{Kind: MessageEvent, Message: &task.Prompt}); err != nil {
@@ -101,7 +102,7 @@ func (c *conversation) limit(run *Run, round int) fault.Kind {
 		return ""
 	case round > c.MaxRounds:
 		return fault.RoundLimit
-	case !run.Deadline.IsZero() && time.Now().After(run.Deadline):
+	case run.OutOfTime():
 		return fault.TimeLimit
 	}
 	return ""
@@ -162,7 +163,7 @@ func (c *conversation) room(ctx context.Context, run *Run) int {
 
 // Invoke runs tool calls that no model asked for, through the same registry,
 // and returns their results. It serves a model that cannot or did not look.
-func (a *Agent) Invoke(ctx context.Context, run *Run, task Task, calls ...ToolCall) ([]Message, error) {
-	c := &conversation{Agent: a, task: task, messages: []Message{task.Prompt}}
-	return a.Tools.run(ctx, run, batch{calls: calls, room: c.room(ctx, run), earlier: callHistory{}})
+func (a *Agent) Invoke(ctx context.Context, run *Run, calls ...ToolCall) ([]Message, error) {
+	room := run.PromptRoom(a.Model.Info(ctx)) - text.Tokens(a.System)
+	return a.Tools.run(ctx, run, batch{calls: calls, room: min(room, maxRoom), earlier: callHistory{}})
 }

@@ -151,13 +151,15 @@ func canonical(arguments json.RawMessage) string {
 	return string(sorted)
 }
 
-// resume takes a job's result from the record. A call that failed for a
-// passing reason is tried again if no model has read that failure yet, but an
-// action that may have happened is never repeated.
+// resume takes a job's result from the record. A call that failed or found
+// nothing is tried again if no model has read that yet, but an action that may
+// have happened is never repeated.
 func (j *job) resume(answered bool) {
 	_, started := j.step.replay(CallEvent)
 	acted := started && j.action.Intent.Effect == Acts
-	if event, ok := j.step.replay(ResultEvent); ok && (answered || acted || event.Result.Failure == "") {
+	event, ok := j.step.replay(ResultEvent)
+	fruitless := ok && (event.Result.Failure != "" || j.action.Intent.Effect == Reads && len(event.Result.Passages) == 0)
+	if ok && (answered || acted || !fruitless) {
 		j.result, j.recorded = event.Result, true
 	} else if acted {
 		j.fail(fault.New(fault.Interrupted, "the run was stopped during this call, which may or may not have taken effect"))

@@ -41,8 +41,10 @@ type RunOptions struct {
 // Run is a view of a run from one step: it names further steps under that one.
 type Run struct {
 	*record
-	step  string
-	agent string
+	// Limits may be lower than the whole run's.
+	Limits budget.Limits
+	step   string
+	agent  string
 }
 
 type record struct {
@@ -79,13 +81,26 @@ func NewRun(options RunOptions) *Run {
 		shared.finished[stepKey{event.Kind, event.Step}] = event
 		options.Seen.Learn(event)
 	}
-	return &Run{record: shared, agent: options.Agent}
+	return &Run{record: shared, Limits: options.Limits, agent: options.Agent}
 }
 
 // Child is the same run, with its steps named under name.
 func (r *Run) Child(name string) *Run {
-	return &Run{record: r.record, step: path.Join(r.step, name), agent: r.agent}
+	child := *r
+	child.step = path.Join(r.step, name)
+	return &child
 }
+
+// Keeping is the same run, for steps that must leave one part in parts of its budget to later ones.
+func (r *Run) Keeping(parts int) *Run {
+	thrifty := *r
+	thrifty.Limits.RunTokens -= r.Limits.RunTokens / parts
+	thrifty.Limits.RunCost -= r.Limits.RunCost / budget.Money(parts)
+	return &thrifty
+}
+
+// OutOfTime reports whether the run's deadline has passed.
+func (r *Run) OutOfTime() bool { return !r.Deadline.IsZero() && time.Now().After(r.Deadline) }
 
 // Step is the path under which this view names its steps.
 func (r *Run) Step() string { return r.step }

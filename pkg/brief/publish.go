@@ -35,6 +35,7 @@ func (d *Draft) Markdown(run *agent.Run, dir string) string {
 		Draft:    d.Report,
 		Notices:  d.Notices,
 		NotFound: d.NotFound,
+		Template: d.Request.Template,
 		Changes:  d.Request.Changes,
 		Traces:   run.Traces(),
 		Dir:      dir,

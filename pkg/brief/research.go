@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"opco/pkg/agent"
@@ -13,59 +14,54 @@ import (
 	"opco/pkg/text"
 )
 
-func (r Request) task(looked bool) agent.Task {
-	return agent.Task{
-		Prompt:   agent.Message{Text: r.prompt(looked)},
-		Purpose:  agent.WriteBrief,
-		Question: r.Topic,
-		Words:    r.Words,
-	}
+// research is a draft that has not been checked, with the evidence behind it.
+type research struct {
+	agent.Outcome
+	passages []evidence.Passage
+	// open lists the sub-questions that came to nothing.
+	open []string
 }
 
 // research lets the agent search and write. If it cannot call tools, or ends
 // with no evidence, opco searches the topic and hands it the passages.
-func (w Writer) research(ctx context.Context, run *agent.Run, request Request) (agent.Outcome, error) {
+func (w Writer) research(ctx context.Context, run *agent.Run, request Request) (research, error) {
 	var first agent.Outcome
-	if !w.Agent.Model.Info(ctx).NoTools {
+	if request.Depth != Quick && !w.Agent.Model.Info(ctx).NoTools {
 		var err error
-		first, err = w.Agent.Talk(ctx, run.Child("write"), request.task(false))
+		first, err = w.Agent.Talk(ctx, run.Child("write"), request.task(nil))
 		if err != nil && fault.KindOf(err) != fault.NoTools {
-			return first, err
+			return research{}, err
 		}
-		if foundEvidence(first.Messages) {
-			return first, nil
+		// Calculations prove nothing by themselves.
+		passages := passagesIn(first.Messages)
+		if slices.ContainsFunc(passages, func(passage evidence.Passage) bool { return passage.Source.URL != "" }) {
+			return research{Outcome: first, passages: passages}, nil
 		}
 	}
 
-	task := request.task(true)
-	var err error
-	if task.Prompt.Passages, err = LookUp(ctx, run.Child("lookup"), w.Agent, task); err != nil {
-		return first, err
+	passages, err := LookUp(ctx, run.Child("lookup"), w.Agent, []string{request.Topic})
+	if err != nil {
+		return research{}, err
 	}
-	if len(task.Prompt.Passages) == 0 {
-		return first, NoEvidence(run, "no evidence was found")
+	if len(passages) == 0 {
+		return research{}, NoEvidence(run, "no evidence was found")
 	}
-	second, err := w.Agent.WithoutTools().Talk(ctx, run.Child("rewrite"), task)
+	second, err := w.Agent.WithoutTools().Talk(ctx, run.Child("rewrite"), request.task(passages))
 	second.Limit = cmp.Or(first.Limit, second.Limit)
-	return second, err
+	return research{Outcome: second, passages: passages}, err
 }
 
-// foundEvidence ignores calculations, which prove nothing by themselves.
-func foundEvidence(messages []agent.Message) bool {
+func passagesIn(messages []agent.Message) []evidence.Passage {
+	var passages []evidence.Passage
 	for _, message := range messages {
-		for _, passage := range message.Passages {
-			if passage.Source.URL != "" {
-				return true
-			}
-		}
+		passages = append(passages, message.Passages...)
 	}
-	return false
+	return passages
 }
 
-// LookUp searches for a task's question with whichever search tools the agent
-// has. They give each part of the question its share.
-func LookUp(ctx context.Context, run *agent.Run, searcher *agent.Agent, task agent.Task) ([]evidence.Passage, error) {
-	arguments, err := json.Marshal(map[string][]string{"queries": {task.Question}})
+// LookUp runs queries through whichever search tools the agent has, without asking its model.
+func LookUp(ctx context.Context, run *agent.Run, searcher *agent.Agent, queries []string) ([]evidence.Passage, error) {
+	arguments, err := json.Marshal(map[string][]string{"queries": queries})
 	if err != nil {
 		return nil, err
 	}
@@ -75,12 +71,8 @@ func LookUp(ctx context.Context, run *agent.Run, searcher *agent.Agent, task age
 			calls = append(calls, agent.ToolCall{ID: name, Name: name, Arguments: string(arguments)})
 		}
 	}
-	results, err := searcher.Invoke(ctx, run, task, calls...)
-	var passages []evidence.Passage
-	for _, result := range results {
-		passages = append(passages, result.Passages...)
-	}
-	return passages, err
+	results, err := searcher.Invoke(ctx, run, calls...)
+	return passagesIn(results), err
 }
 
 // partsNotFound lists the parts of a topic that no passage bears on.

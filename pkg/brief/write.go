@@ -14,20 +14,6 @@ import (
 	"opco/pkg/report"
 )
 
-// Request is what a person asked for. It is stored with the run.
-type Request struct {
-	Topic string `json:"topic"`
-	Words int    `json:"words,omitempty"`
-	// Approve asks before the file is written.
-	Approve bool `json:"approve,omitempty"`
-	// Strict refuses the extractive model as a stand-in.
-	Strict bool `json:"strict,omitempty"`
-	// Traces appends the tool calls in full.
-	Traces bool `json:"traces,omitempty"`
-	// Changes open a brief that updates an older one.
-	Changes []string `json:"changes,omitempty"`
-}
-
 // Writer writes briefs.
 type Writer struct {
 	Agent   *agent.Agent
@@ -49,7 +35,11 @@ type Draft struct {
 
 // Write researches the topic and returns the checked draft.
 func (w Writer) Write(ctx context.Context, run *agent.Run, request Request, date time.Time) (*Draft, error) {
-	outcome, err := w.research(ctx, run, request)
+	research := w.research
+	if request.Depth == Deep {
+		research = w.goDeep
+	}
+	outcome, err := research(ctx, run, request)
 	// A server may reveal its real context size only once the model is loaded.
 	info := w.Agent.Model.Info(ctx)
 	if info.ContextHint != "" {
@@ -58,11 +48,11 @@ func (w Writer) Write(ctx context.Context, run *agent.Run, request Request, date
 	if err != nil {
 		return nil, err
 	}
-	draft := &Draft{Request: request, Date: date, Model: info.Label(), Notices: noticesFor(info, outcome)}
+	draft := &Draft{Request: request, Date: date, Model: info.Label(), Notices: noticesFor(request, info, outcome.Outcome)}
 	if err := w.verify(ctx, run, draft, outcome.Text); err != nil {
 		return nil, err
 	}
-	draft.NotFound = partsNotFound(request.Topic, run.Seen.Evidence.All())
+	draft.NotFound = append(outcome.open, partsNotFound(request.Topic, run.Seen.Evidence.All())...)
 	return draft, nil
 }
 
@@ -100,9 +90,7 @@ func (w Writer) verify(ctx context.Context, run *agent.Run, draft *Draft, markdo
 // which stays for "Not verified".
 func (w Writer) extract(ctx context.Context, run *agent.Run, request Request, failed *checkedDraft) (*checkedDraft, error) {
 	selector := &agent.Agent{ID: w.Agent.ID, Model: w.Extractive}
-	task := request.task(true)
-	task.Prompt.Passages = run.Seen.Evidence.All()
-	outcome, err := selector.Talk(ctx, run.Child("extract"), task)
+	outcome, err := selector.Talk(ctx, run.Child("extract"), request.task(run.Seen.Evidence.All()))
 	if err != nil {
 		return nil, err
 	}
@@ -129,10 +117,13 @@ func LimitName(limit fault.Kind) string {
 	}
 }
 
-func noticesFor(info agent.ModelInfo, outcome agent.Outcome) []string {
+func noticesFor(request Request, info agent.ModelInfo, outcome agent.Outcome) []string {
 	var notices []string
 	if info.Extractive {
 		notices = append(notices, ExtractiveNotice)
+	}
+	if info.Extractive && (request.Template != "" || request.Method != "" || request.Language != "") {
+		notices = append(notices, "Only a model can follow a template or a skill, or translate.")
 	}
 	if outcome.Limit != "" {
 		notices = append(notices, "The research stopped at "+LimitName(outcome.Limit)+", so it may be incomplete.")

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"opco/pkg/brief"
 	"opco/pkg/desk"
@@ -17,8 +18,10 @@ import (
 func init() { register(newBriefCommand) }
 
 type briefOptions struct {
-	request desk.BriefRequest
-	scope   scopeFlags
+	request                         desk.BriefRequest
+	scope                           scopeFlags
+	depth, template, resume, topics string
+	jobs                            int
 }
 
 func newBriefCommand(env *Env) *cobra.Command {
@@ -30,9 +33,14 @@ func newBriefCommand(env *Env) *cobra.Command {
 			"Every sentence is checked against a stored quotation. With no model, the brief\n" +
 			"is made of the sources' own sentences.",
 		Example: `  opco brief "How did container throughput in Rotterdam change last year?"
-  opco brief "What are our termination terms?" --from ./contracts --approve`,
+  opco brief "What are our termination terms?" --from ./contracts --approve
+  opco brief --topics topics.csv --jobs 8
+  opco brief --resume last`,
 		RunE: func(command *cobra.Command, args []string) error {
 			opts.request.Topic = strings.Join(args, " ")
+			if err := opts.refuseMixed(command.LocalNonPersistentFlags()); err != nil {
+				return err
+			}
 			return runBrief(command.Context(), env, opts)
 		},
 	}
@@ -40,18 +48,37 @@ func newBriefCommand(env *Env) *cobra.Command {
 	opts.scope.bind(flags)
 	flags.StringVar(&opts.request.Agent, "agent", "", "the agent of the roster that writes it (default: the first)")
 	flags.StringVar(&opts.request.Out, "out", "", "write to this new `FILE`, or into this folder")
-	flags.IntVar(&opts.request.Words, "words", 0, fmt.Sprintf("greatest length of the text (default %d)", brief.DefaultWords))
+	flags.IntVar(&opts.request.Words, "words", 0, "greatest length of the text (default: 200, 400 or 1000, by depth)")
+	flags.StringVar(&opts.depth, "depth", string(brief.Standard), "quick, standard or deep")
+	flags.StringVar(&opts.template, "template", "", "follow the sections of this `FILE`")
 	flags.BoolVar(&opts.request.Approve, "approve", false, "show the brief and ask before writing it")
 	flags.BoolVar(&opts.request.Strict, "strict", false, "exit 4 if any sentence is unverified; never fall back to the extractive model")
 	flags.BoolVar(&opts.request.Traces, "traces", false, "append the tool calls in full")
 	flags.DurationVar(&opts.request.Timeout, "timeout", 0, "stop researching and write after this long, such as 90s")
+	flags.StringVar(&opts.resume, "resume", "", "go on with a stopped brief: last, or a `RUN` id")
+	flags.StringVar(&opts.topics, "topics", "", "write a brief for each topic in this list or CSV `FILE`")
+	flags.IntVar(&opts.jobs, "jobs", 4, "how many of --topics to work on at once")
 	return command
 }
 
-func runBrief(ctx context.Context, env *Env, opts briefOptions) error {
-	if opts.request.Out == "-" {
+// refuseMixed stops a flag from being ignored in silence.
+func (o briefOptions) refuseMixed(flags *pflag.FlagSet) error {
+	others := false
+	flags.VisitAll(func(flag *pflag.Flag) { others = others || flag.Changed && flag.Name != "resume" })
+	switch {
+	case o.resume != "" && (others || o.request.Topic != ""):
+		return fault.New(fault.Usage, "--resume takes the topic and the flags from the run").Next("leave them out")
+	case o.topics != "" && o.request.Topic != "":
+		return fault.New(fault.Usage, "there is both a topic and --topics").Next("add the topic to the file")
+	case o.topics == "" && flags.Changed("jobs"):
+		return fault.New(fault.Usage, "--jobs is for a batch").Next("name the topics with --topics FILE")
+	case o.request.Out == "-":
 		return fault.New(fault.Usage, "--out takes a file or a folder").Next("stdout carries the path of the brief, or with --json its claims")
 	}
+	return nil
+}
+
+func runBrief(ctx context.Context, env *Env, opts briefOptions) error {
 	var err error
 	if opts.request.Scope, err = opts.scope.scope(); err != nil {
 		return err
@@ -60,8 +87,22 @@ func runBrief(ctx context.Context, env *Env, opts briefOptions) error {
 	if err != nil {
 		return err
 	}
+	opts.request.Depth = brief.Depth(opts.depth)
+	if opts.template != "" {
+		if opts.request.Template, err = d.ReadText(opts.template); err != nil {
+			return fmt.Errorf("--template: %w", err)
+		}
+	}
+	if opts.topics != "" {
+		return runBatch(ctx, env, d, opts)
+	}
 	door, done := env.watch()
-	result, err := d.Brief(ctx, opts.request, door)
+	var result *desk.BriefResult
+	if opts.resume != "" {
+		result, err = d.Resume(ctx, opts.resume, door)
+	} else {
+		result, err = d.Brief(ctx, opts.request, door)
+	}
 	done()
 	if result == nil {
 		return err

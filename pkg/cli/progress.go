@@ -112,7 +112,7 @@ func (p *progress) trace(trace agent.Trace) {
 	p.printed[line] = true
 	switch trace.Kind {
 	case agent.Notice:
-		p.print(wrap(p.env.Err, line))
+		p.print(wrap(p.env.Err, strings.TrimSpace(trace.Subject)))
 	case agent.Unread:
 		if p.unread++; p.unread <= maxUnreadLines {
 			p.print(paint(p.env.Err, yellow, "  "+line))

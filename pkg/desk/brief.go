@@ -6,10 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"opco/pkg/agent"
 	"opco/pkg/brief"
@@ -17,18 +14,10 @@ import (
 	"opco/pkg/fault"
 	"opco/pkg/model"
 	"opco/pkg/store"
-	"opco/pkg/text"
 )
 
 // KindBrief is the kind of a run that writes a brief.
 const KindBrief = "brief"
-
-// Limits on a request for a brief.
-const (
-	maxTopicRunes = 2000
-	minWords      = 30
-	maxWords      = 5000
-)
 
 // BriefRequest is everything that a person can ask of a brief. It is stored with the run.
 type BriefRequest struct {
@@ -38,6 +27,8 @@ type BriefRequest struct {
 	// Out is a file that does not exist yet, or a folder. The default is briefs/.
 	Out     string        `json:"out,omitempty"`
 	Timeout time.Duration `json:"timeout,omitempty"`
+	// Batch is the file of topics that this request came from.
+	Batch string `json:"batch,omitempty"`
 }
 
 // BriefResult is a published brief.
@@ -63,16 +54,34 @@ func (d *Desk) Brief(ctx context.Context, request BriefRequest, door Door) (*Bri
 	if err != nil {
 		return nil, err
 	}
-	record := store.Run{Kind: KindBrief, Agent: m.ID, Topic: request.Topic, Model: m.Model, Request: stored, Started: time.Now().UTC()}
+	record := store.Run{
+		ID: newID(), Kind: KindBrief, Agent: m.ID, Topic: request.Topic, Model: m.Model, Request: stored, Started: time.Now().UTC(),
+	}
+	return d.runBrief(ctx, m, request, job{record: record, door: door})
+}
+
+// runBrief starts or resumes a brief. The lease keeps two processes from running one record.
+func (d *Desk) runBrief(ctx context.Context, m member, request BriefRequest, j job) (*BriefResult, error) {
+	db, err := d.Store()
+	if err != nil {
+		return nil, err
+	}
+	release, err := db.Lease(ctx, "run/"+j.record.ID)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+
+	j.timeout = request.Timeout
 	var result *BriefResult
-	err = d.perform(ctx, job{record: record, door: door, timeout: request.Timeout}, func(ctx context.Context, run *agent.Run) (string, error) {
-		if result, err = d.writeBrief(ctx, run, m, request, record.Started); err != nil {
+	err = d.perform(ctx, j, func(ctx context.Context, run *agent.Run) (string, error) {
+		if result, err = d.writeBrief(ctx, run, m, request, j.record.Started); err != nil {
 			return "", err
 		}
 		return result.Path, nil
 	})
 	if err != nil {
-		return nil, err
+		return nil, withResumeHint(err, j.record.ID)
 	}
 	if failed := brief.CountFailed(result.Claims); request.Strict && failed > 0 {
 		return result, fault.New(fault.Rejected, "%d of %d sentences could not be verified", failed, len(result.Claims)).
@@ -83,22 +92,23 @@ func (d *Desk) Brief(ctx context.Context, request BriefRequest, door Door) (*Bri
 
 // checkBrief tidies a request, and refuses a bad one before anything is spent or written.
 func (d *Desk) checkBrief(request *BriefRequest) (member, error) {
-	request.Topic = text.Line(request.Topic, 0)
-	request.Words = cmp.Or(request.Words, brief.DefaultWords)
-	switch {
-	case !strings.ContainsFunc(request.Topic, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }):
-		return member{}, fault.New(fault.Usage, "the topic is empty").Next(`say what to research: opco brief "TOPIC"`)
-	case utf8.RuneCountInString(request.Topic) > maxTopicRunes:
-		return member{}, fault.New(fault.Usage, "the topic is longer than %d characters", maxTopicRunes).
-			Next("put the background in a file, and name it with --from")
-	case request.Words < minWords || request.Words > maxWords:
-		return member{}, fault.New(fault.Usage, "--words is %d", request.Words).Next("choose from %d to %d", minWords, maxWords)
-	case request.Timeout < 0:
+	if err := request.Settle(); err != nil {
+		return member{}, err
+	}
+	if code := request.Filters.Lang; code != "" && request.Language == "" {
+		request.Language = "the language with the code " + code
+	}
+	if request.Timeout < 0 {
 		return member{}, fault.New(fault.Usage, "--timeout is negative").Next("give a duration such as 90s")
 	}
-	if info, err := os.Lstat(d.Config.Resolve(request.Out)); request.Out != "" && err == nil && !info.IsDir() && !d.isFolder(request.Out) {
+	if _, err := os.Lstat(d.Config.Resolve(request.Out)); request.Out != "" && err == nil && !d.isFolder(request.Out) {
 		return member{}, fault.New(fault.Usage, "--out %s already exists", request.Out).Next("choose another name, or remove the file")
 	}
+	return d.briefWriter(*request)
+}
+
+// briefWriter returns the member who can serve a request.
+func (d *Desk) briefWriter(request BriefRequest) (member, error) {
 	m, err := d.member(request.Agent)
 	if err != nil {
 		return member{}, err
@@ -117,7 +127,13 @@ func (d *Desk) isFolder(path string) bool {
 
 func (d *Desk) writeBrief(ctx context.Context, run *agent.Run, m member, request BriefRequest, date time.Time) (*BriefResult, error) {
 	run.Seen.UserSaid(request.Topic)
-	from, err := d.openScope(ctx, run, m, request.Scope, request.Topic)
+	// The topic joins a run's first web search. A deep brief has one for each
+	// sub-question, and a resumed one may have had it.
+	topic := request.Topic
+	if request.Depth == brief.Deep || len(run.Seen.Evidence.All()) > 0 {
+		topic = ""
+	}
+	from, err := d.openScope(ctx, run, m, request.Scope, topic)
 	if err != nil {
 		return nil, err
 	}

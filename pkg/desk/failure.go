@@ -74,7 +74,8 @@ func (d *Desk) RecordFailure(failure Failure) (Failure, error) {
 // fileFailures records a run's error, and the trouble that it got past.
 func (d *Desk) fileFailures(run *agent.Run, record store.Run, runErr error) error {
 	events := run.Events()
-	failures := quietFailures(events)
+	// What an earlier process recorded, it has filed.
+	failures := quietFailures(events[len(run.Recorded):])
 	switch kind := fault.KindOf(runErr); kind {
 	case "", fault.Interrupted, fault.Declined, fault.Rejected:
 		// A person's choice, or a check doing its job.

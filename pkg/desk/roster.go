@@ -86,9 +86,7 @@ func (d *Desk) model(name string) (agent.Model, error) {
 	if opened, ok := d.models[name]; ok {
 		return opened, nil
 	}
-	opened, err := model.Open(model.Options{
-		Name: name, BaseURL: d.Config.BaseURL, ContextTokens: d.Config.ContextTokens, Prices: d.Config.Prices,
-	})
+	opened, err := model.Open(d.modelOptions(name))
 	if err == nil {
 		d.models[name] = opened
 	}

@@ -20,6 +20,8 @@ type job struct {
 	door   Door
 	// timeout, if set, is when the model gets its last turn.
 	timeout time.Duration
+	// resume goes on from the record of the run.
+	resume bool
 	// seen carries a thread's evidence into its next turn.
 	seen *agent.Seen
 }
@@ -38,17 +40,27 @@ func (d *Desk) perform(ctx context.Context, j job, work func(context.Context, *a
 	if j.record.Started.IsZero() {
 		j.record.Started = time.Now().UTC()
 	}
+	var recorded []agent.Event
+	if j.resume {
+		if err := refuseFinished(ctx, db, j.record.ID); err != nil {
+			return err
+		}
+		if recorded, err = db.Events(ctx, j.record.ID); err != nil {
+			return err
+		}
+	}
 	if err := db.StartRun(ctx, j.record); err != nil {
 		return err
 	}
 	options := agent.RunOptions{
-		ID:     j.record.ID,
-		Agent:  j.record.Agent,
-		Log:    db.Log(j.record),
-		Asker:  j.door.Asker,
-		Show:   j.door.Show,
-		Limits: budget.LimitsOf(d.Config.Budget),
-		Seen:   j.seen,
+		ID:       j.record.ID,
+		Agent:    j.record.Agent,
+		Log:      db.Log(j.record),
+		Asker:    j.door.Asker,
+		Show:     j.door.Show,
+		Limits:   budget.LimitsOf(d.Config.Budget),
+		Seen:     j.seen,
+		Recorded: recorded,
 	}
 	if j.timeout > 0 {
 		options.Deadline = time.Now().Add(j.timeout)
@@ -75,6 +87,9 @@ func (d *Desk) perform(ctx context.Context, j job, work func(context.Context, *a
 
 // Runs lists past runs, newest first.
 func (d *Desk) Runs(ctx context.Context, filter store.RunFilter) ([]store.Run, error) {
+	if !d.hasStore() {
+		return nil, nil
+	}
 	db, err := d.Store()
 	if err != nil {
 		return nil, err

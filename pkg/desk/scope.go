@@ -94,9 +94,8 @@ func (d *Desk) openScope(ctx context.Context, run *agent.Run, m member, scope Sc
 	if opened.embedder, err = d.embedder(run); err != nil {
 		return opened, err
 	}
-	web := "web off, add --web"
 	if scope.usesWeb() {
-		if opened.web, web, err = d.openWeb(ctx, m, scope, topic, opened.embedder); err != nil {
+		if opened.web, err = d.openWeb(ctx, m, scope, topic, opened.embedder); err != nil {
 			return opened, err
 		}
 	}
@@ -106,35 +105,46 @@ func (d *Desk) openScope(ctx context.Context, run *agent.Run, m member, scope Sc
 			return opened, err
 		}
 	}
-	summary := web
+	summary := d.DescribeWeb(scope)
+	if scope.usesWeb() && !d.allows(m, "web_search") {
+		summary = "web search off in the config"
+	}
 	if len(local) > 0 {
-		summary = strings.Join(local, ", ") + "; " + web
+		summary = strings.Join(local, ", ") + "; " + summary
 	}
 	run.Note(agent.Trace{Kind: agent.Notice, Subject: "Scope: " + summary})
 	return opened, nil
 }
 
-func (d *Desk) openWeb(ctx context.Context, m member, scope Scope, topic string, embedder evidence.Embedder) (*search.Session, string, error) {
-	options := search.Options{Embedder: embedder, Filters: scope.Filters, Topic: topic}
-	var err error
-	if options.Reader, err = d.reader(); err != nil {
-		return nil, "", err
-	}
-	if !d.allows(m, "web_search") {
-		return search.NewSession(ctx, options), "web search off in the config", nil
-	}
-	if options.Engine, err = d.engine(); err != nil {
-		return nil, "", err
-	}
-	session := search.NewSession(ctx, options)
-	if topic != "" && d.Config.ToolRules["web_search"] != config.Ask {
-		session.Warm()
+// DescribeWeb says whether a scope uses the web, and who then receives its queries.
+func (d *Desk) DescribeWeb(scope Scope) string {
+	if !scope.usesWeb() {
+		return "web off, add --web"
 	}
 	receiver := scope.Filters.Source
 	if receiver == "" || receiver == "web" {
 		receiver = search.Describe(d.Config.Search)
 	}
-	return session, "web on, queries go to " + receiver, nil
+	return "web on, queries go to " + receiver
+}
+
+func (d *Desk) openWeb(ctx context.Context, m member, scope Scope, topic string, embedder evidence.Embedder) (*search.Session, error) {
+	options := search.Options{Embedder: embedder, Filters: scope.Filters, Topic: topic}
+	var err error
+	if options.Reader, err = d.reader(); err != nil {
+		return nil, err
+	}
+	if !d.allows(m, "web_search") {
+		return search.NewSession(ctx, options), nil
+	}
+	if options.Engine, err = d.engine(); err != nil {
+		return nil, err
+	}
+	session := search.NewSession(ctx, options)
+	if d.Config.ToolRules["web_search"] != config.Ask {
+		session.Warm()
+	}
+	return session, nil
 }
 
 // openFiles returns the view of a scope's files and named pages, with their counts in words.
