@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"opco/pkg/budget"
+	"opco/pkg/evidence"
 	"opco/pkg/text"
 )
 
@@ -11,14 +12,14 @@ const (
 	// maxWindow caps a request even where the model takes more: each round
 	// pays for the whole history again.
 	maxWindow = 96_000
-	// maxOutput leaves a reasoning model room to think before it writes.
-	maxOutput = 8192
+	// maxOutput is raised only for a brief that needs more.
+	maxOutput = 4096
 	minOutput = 256
 	// maxRoom caps the results of one round.
 	maxRoom = 24_000
 	minRoom = 300
-	// framingTokens is what a message, or a passage with its source line, costs beyond its text.
-	framingTokens = 12
+	// framingTokens is what a message, a source line or a label costs beyond its text.
+	framingTokens = 8
 )
 
 func window(limits budget.Limits, info ModelInfo) int {
@@ -27,7 +28,7 @@ func window(limits budget.Limits, info ModelInfo) int {
 
 func outputCap(limits budget.Limits, info ModelInfo, words int) int {
 	affordable := limits.Share(maxOutput, 12, priceOf(info).Output)
-	return max(min(max(affordable, 2*words), window(limits, info)/4), minOutput)
+	return max(min(max(affordable, 3*words), window(limits, info)/4), minOutput)
 }
 
 // roomFor is the room for evidence beside fixed tokens. Earlier results are
@@ -49,7 +50,8 @@ func priceOf(info ModelInfo) budget.Price {
 	return *info.Price
 }
 
-func (r Request) tokens() int {
+// Tokens estimates the size of the request.
+func (r Request) Tokens() int {
 	total := text.Tokens(r.System) + tokensOf(r.Messages)
 	for _, tool := range r.Tools {
 		total += framingTokens + text.Tokens(tool.Description) + text.Tokens(string(tool.Schema))
@@ -63,8 +65,16 @@ func tokensOf(messages []Message) int {
 	total := 0
 	for _, message := range messages {
 		total += framingTokens + text.Tokens(message.Text)
+		var previous evidence.Passage
 		for _, passage := range message.Passages {
 			total += framingTokens + text.Tokens(passage.Text)
+			if previous.Source == nil || passage.Source.Hash != previous.Source.Hash {
+				total += framingTokens + text.Tokens(passage.Source.Title)
+			}
+			if passage.Heading != previous.Heading {
+				total += text.Tokens(passage.Heading)
+			}
+			previous = passage
 		}
 		for _, call := range message.Calls {
 			total += framingTokens + text.Tokens(call.Arguments)

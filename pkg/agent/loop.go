@@ -150,7 +150,7 @@ func (c *conversation) request(run *Run, info ModelInfo, limit fault.Kind) Reque
 	if request.LastTurn && len(current) > 1 && !info.Extractive {
 		current = append(slices.Clip(current), Message{Role: User, Text: lastTurnNote})
 	}
-	request.Messages = fit(c.task.History, current, window(run.Limits, info)-request.MaxTokens-request.tokens())
+	request.Messages = fit(c.task.History, current, window(run.Limits, info)-request.MaxTokens-request.Tokens())
 	return request
 }
 
@@ -158,7 +158,7 @@ func (c *conversation) request(run *Run, info ModelInfo, limit fault.Kind) Reque
 func (c *conversation) room(ctx context.Context, run *Run) int {
 	info := c.Model.Info(ctx)
 	fixed := Request{System: c.System, Tools: c.Tools.specs(), Messages: c.messages[:1]}
-	return roomFor(run.Limits, info, fixed.tokens()+outputCap(run.Limits, info, c.task.Words))
+	return roomFor(run.Limits, info, fixed.Tokens()+outputCap(run.Limits, info, c.task.Words))
 }
 
 // Invoke runs tool calls that no model asked for, through the same registry,

@@ -78,7 +78,7 @@ func TestAnIdenticalCallRunsOnce(t *testing.T) {
 func endless() *scriptedModel {
 	return &scriptedModel{answer: func(_ context.Context, request Request) (Reply, error) {
 		message := Message{Text: "so far", Calls: calls("find", fmt.Sprintf(`{"word":"w%d"}`, len(request.Messages)))}
-		return Reply{Message: message, Usage: budget.Usage{Input: request.tokens(), Output: request.MaxTokens}}, nil
+		return Reply{Message: message, Usage: budget.Usage{Input: request.Tokens(), Output: request.MaxTokens}}, nil
 	}}
 }
 
@@ -135,7 +135,7 @@ func TestACutCallKeepsItsEstimate(t *testing.T) {
 func TestOverflowIsCutAndSentAgain(t *testing.T) {
 	model := &scriptedModel{}
 	model.answer = func(_ context.Context, request Request) (Reply, error) {
-		if request.tokens() > 2000 {
+		if request.Tokens() > 2000 {
 			model.info.Context = 2000
 			return Reply{}, fault.New(fault.Overflow, "too long")
 		}

@@ -14,17 +14,20 @@ import (
 // complete makes one model call: it reserves the most that the call can cost,
 // streams it, and settles the reply with its ledger row.
 func (r *Run) complete(ctx context.Context, model Model, info ModelInfo, request Request, limit fault.Kind) (Event, error) {
-	estimate := budget.Usage{Input: request.tokens(), Output: request.MaxTokens}
+	estimate := budget.Usage{Input: request.Tokens(), Output: request.MaxTokens + info.Reasoning}
 	var kept budget.Usage
 	if request.mayCall() {
 		// The last turn will read all this again with the round's results,
 		// and the judge will read those results beside the draft.
 		results := roomFor(r.Limits, info, 0)
-		kept = budget.Usage{Input: estimate.Input + 2*results, Output: request.MaxTokens + minOutput}
+		kept = budget.Usage{Input: estimate.Input + 2*results, Output: estimate.Output + minOutput}
 	}
 	return r.metered(ctx, info, estimate, kept, func() (Event, error) {
 		streamed := 0
 		reply, err := model.Complete(ctx, request, func(delta Delta) {
+			if delta.Notice != "" {
+				r.Progress(Trace{Kind: Notice, Subject: delta.Notice})
+			}
 			streamed += text.Tokens(delta.Text)
 			r.show(r.stamp(Event{Kind: DeltaEvent, Delta: &delta}))
 		})

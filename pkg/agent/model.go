@@ -27,6 +27,8 @@ type ModelInfo struct {
 	Context int
 	// ContextHint says how to enlarge a small window; otherwise it is empty.
 	ContextHint string
+	// Reasoning is how many tokens the model may think in, beyond Request.MaxTokens.
+	Reasoning int
 	// NoTools is set once the model is known to be unable to call tools.
 	NoTools bool
 	// Extractive marks the built-in stand-in that only selects sentences.
@@ -37,7 +39,7 @@ type ModelInfo struct {
 
 // Label names the model for people, as a config would.
 func (i ModelInfo) Label() string {
-	if i.Extractive || i.Provider == "" {
+	if i.Extractive || i.Provider == "" || i.Provider == "custom" {
 		return i.Name
 	}
 	return i.Provider + "/" + i.Name
@@ -133,4 +135,6 @@ type Reply struct {
 type Delta struct {
 	Text    string `json:"text,omitempty"`
 	Restart bool   `json:"restart,omitempty"`
+	// Notice explains a pause, such as a wait for a rate limit.
+	Notice string `json:"notice,omitempty"`
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"opco/pkg/agent"
+	"opco/pkg/model"
 	"opco/pkg/store"
 	"opco/pkg/tools"
 )
@@ -37,6 +38,9 @@ func (d *Desk) equip(ctx context.Context, run *agent.Run, m member, from sources
 	system, err := d.systemPrompt(ctx, run, m)
 	if err != nil {
 		return nil, err
+	}
+	if choice, err := model.Resolve(d.modelOptions(m.Model)); err == nil && choice.Notice != "" {
+		run.Progress(agent.Trace{Kind: agent.Notice, Subject: choice.Notice})
 	}
 	policy.Rules = d.Config.ToolRules
 	return &agent.Agent{
