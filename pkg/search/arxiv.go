@@ -12,7 +12,9 @@ import (
 	"opco/pkg/fault"
 )
 
-var arXiv = provider{name: "arxiv", title: "arXiv", base: "https://export.arxiv.org", perSecond: 1.0 / 3, atOnce: 1, ask: askArXiv}
+const arXivTitle = "arXiv"
+
+var arXiv = provider{name: "arxiv", title: arXivTitle, base: "https://export.arxiv.org", perSecond: 1.0 / 3, atOnce: 1, ask: askArXiv}
 
 func askArXiv(ctx context.Context, s *service, query Query) (Hits, error) {
 	// Few abstracts hold every word of a long question; relevance then sorts a looser match.
@@ -73,19 +75,18 @@ func arXivFeed(ctx context.Context, s *service, params url.Values) ([]*Paper, er
 		}
 		if paper := withID(entry.ID); paper.ArXiv != "" {
 			paper.DOI, paper.Title, paper.Authors = withID(entry.DOI).DOI, entry.Title, entry.Authors
-			paper.Venue, paper.Date, paper.Abstract = "arXiv", day(entry.Published), strings.Join(strings.Fields(entry.Summary), " ")
+			paper.Venue, paper.Date, paper.Abstract = arXivTitle, day(entry.Published), strings.Join(strings.Fields(entry.Summary), " ")
 			papers = append(papers, paper)
 		}
 	}
 	return papers, nil
 }
 
-// arXivCopies prefers the HTML, which most recent papers have and which reads
-// better and faster than the PDF.
-func arXivCopies(s *service, id string) []string {
+// arXivPage is the address of a paper's "abs", "html" or "pdf".
+func arXivPage(s *service, form, id string) string {
 	site := "https://arxiv.org"
 	if s.replaced {
 		site = s.base
 	}
-	return []string{site + "/html/" + id, site + "/pdf/" + id}
+	return site + "/" + form + "/" + id
 }

@@ -28,6 +28,8 @@ type finding struct {
 	needs   []*need
 	// topic is set if the topic was added to the queries here.
 	topic string
+	// room is the tokens that the result should take.
+	room int
 }
 
 // Find searches for the queries, reads the best hits and returns their best
@@ -63,10 +65,10 @@ func (f *finding) start(source string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	asked := slices.Clone(f.queries)
-	if !f.opened && f.add(f.options.Topic) {
+	first := !f.opened && f.options.Topic != ""
+	if f.opened = true; first && f.add(f.options.Topic) {
 		f.topic = f.options.Topic
 	}
-	f.opened = true
 	asked = append(asked, missingParts(f.queries)...)
 	pages := pagesForOneQuery
 	if len(asked) > 2 {
@@ -77,9 +79,13 @@ func (f *finding) start(source string) {
 		searches = append(searches, f.search(query, source, pages))
 	}
 	f.needs = needsOf(searches)
-	if f.topic != "" {
-		// The topic shares its words with the queries, so it is weighed apart.
-		f.needs = append(f.needs, needsOf([]*searching{f.search(f.topic, f.options.Filters.Source, pagesForOneQuery)})...)
+	f.room = max(roomForOne, len(searches)*roomPerPart)
+	if !first {
+		return
+	}
+	// The topic shares its words with the queries, so it is weighed apart.
+	if topic := f.search(f.options.Topic, f.options.Filters.Source, pagesForOneQuery); !slices.Contains(searches, topic) {
+		f.needs = append(f.needs, needsOf([]*searching{topic})...)
 	}
 }
 

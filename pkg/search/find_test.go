@@ -39,22 +39,25 @@ func worldOf(pages ...page) *world {
 }
 
 func TestWhatIsWaitedFor(t *testing.T) {
-	quick := func(text string) page { return page{text: text, delay: median} }
+	some := func(count int, text string) []page { return slices.Repeat([]page{{text: text, delay: median}}, count) }
 	for name, c := range map[string]struct {
 		pages []page
 		wait  time.Duration
 		reads int
 	}{
-		"all in":               {[]page{quick(answer), quick(related), quick(filler), quick(filler), quick(filler), quick(filler), quick(filler)}, median, 5},
-		"not a straggler":      {[]page{quick(answer), quick(related), {text: filler, delay: slow}}, waitWhenAnswered, 3},
-		"the top hit":          {[]page{{text: answer, delay: 2 * time.Second}, quick(related), quick(related)}, 2 * time.Second, 3},
-		"but not for ever":     {[]page{{text: filler, delay: slow}, quick(answer), quick(related)}, waitForFavourite, 3},
-		"a telling snippet":    {[]page{quick(related), quick(related), {text: answer, snippet: answer, delay: 2 * time.Second}}, 2 * time.Second, 3},
-		"the only answer":      {[]page{quick(filler), quick(filler), {text: answer, delay: slow}}, slow, 3},
-		"a stand-in":           {[]page{{refuses: true, delay: median}, quick(related), quick(related), quick(related), quick(related), quick(answer), quick(filler)}, 2 * median, 6},
-		"further down":         {[]page{quick(filler), quick(filler), quick(filler), quick(filler), quick(filler), quick(filler), quick(answer)}, 2 * median, 7},
-		"past a slow page too": {[]page{quick(filler), {text: filler, delay: slow}, quick(filler), quick(filler), quick(filler), quick(answer)}, waitAsUsual + median, 6},
-		"a late good snippet":  {[]page{quick(related), quick(related), quick(related), quick(related), quick(related), quick(filler), {text: answer, snippet: answer, delay: median}}, median, 6},
+		"all in":               {slices.Concat(some(1, answer), some(9, related)), median, 6},
+		"not a straggler":      {append(some(2, answer), page{text: filler, delay: slow}), waitWhenAnswered, 3},
+		"the top hit":          {append([]page{{text: answer, delay: 2 * time.Second}}, some(2, related)...), 2 * time.Second, 3},
+		"but not for ever":     {append([]page{{text: filler, delay: slow}}, some(2, answer)...), waitForFavourite, 3},
+		"the second hit":       {slices.Concat(some(1, answer), []page{{text: filler, delay: slow}}, some(1, related)), waitAsUsual, 3},
+		"a page that is named": {append(some(2, answer), page{title: "TEU", text: filler, delay: slow}), waitAsUsual, 3},
+		"a second source":      {append(some(1, answer), page{text: filler, delay: slow}), waitWhenAlone, 2},
+		"a telling snippet":    {append(some(2, related), page{text: answer, snippet: answer, delay: 2 * time.Second}), 2 * time.Second, 3},
+		"the only answer":      {append(some(2, filler), page{text: answer, delay: slow}), slow, 3},
+		"a stand-in":           {slices.Concat([]page{{refuses: true, delay: median}}, some(5, related), some(2, answer)), 2 * median, 7},
+		"further down":         {slices.Concat(some(7, filler), some(3, answer)), 2 * median, 9},
+		"past a slow page too": {slices.Concat(some(5, filler), []page{{text: filler, delay: slow}}, some(1, answer)), waitAsUsual + median, 7},
+		"a late good snippet":  {append(some(8, related), page{text: answer, snippet: answer, delay: median}), median, 7},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -83,7 +86,7 @@ func TestTheTopicIsReadWhileTheModelPlans(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := worldOf(page{text: answer, delay: median}, page{text: related, delay: slow}, page{text: related, delay: median})
 		w.hits["terminal land"] = []string{"p2.example", "www.p0.example/?utm_source=feed"}
-		tr := newTrial(t, Options{Engine: w, Reader: w, Topic: question})
+		tr := newTrial(t, Options{Engine: w, Reader: w, Topic: question + " https://wiki.internal/plan?token=1"})
 		tr.Warm()
 		time.Sleep(500 * time.Millisecond)
 		result, err := tr.Find(t.Context(), tr.call(), []string{"terminal land", " Terminal  land"}, "")

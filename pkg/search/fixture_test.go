@@ -118,9 +118,9 @@ type world struct {
 }
 
 type page struct {
-	text, snippet, date string
-	delay               time.Duration
-	refuses             bool
+	title, text, snippet, date string
+	delay                      time.Duration
+	refuses                    bool
 }
 
 const searchDelay = 600 * time.Millisecond
@@ -137,7 +137,7 @@ func (w *world) Search(ctx context.Context, query Query) (Hits, error) {
 	}
 	hits := Hits{Service: "World", More: w.hits[key+"+"] != nil}
 	for _, name := range names {
-		hits.Results = append(hits.Results, Hit{URL: "https://" + name, Snippet: w.pages[name].snippet})
+		hits.Results = append(hits.Results, Hit{URL: "https://" + name, Title: w.pages[name].title, Snippet: w.pages[name].snippet})
 	}
 	return hits, nil
 }

@@ -34,7 +34,7 @@ type Paper struct {
 // address is the paper's own URL.
 func (p *Paper) address() string {
 	switch {
-	case p.ArXiv != "" && p.DOI == "":
+	case p.ArXiv != "" && (p.DOI == "" || p.Venue == arXivTitle):
 		return "https://arxiv.org/abs/" + p.ArXiv
 	case p.DOI != "":
 		return "https://doi.org" + doiPath(p.DOI)
@@ -53,6 +53,20 @@ func (p *Paper) hit() Hit {
 	hit := newHit(p.address(), p.Title, p.Abstract, p.Date)
 	hit.Paper = p
 	return hit
+}
+
+// with adds to a paper the open copies that another index knows of, and reports whether it knew any.
+func (p *Paper) with(other *Paper) (*Paper, bool) {
+	if p == nil {
+		return other, true
+	}
+	joined := *p
+	joined.PMC, joined.ArXiv = cmp.Or(p.PMC, other.PMC), cmp.Or(p.ArXiv, other.ArXiv)
+	joined.Retracted = p.Retracted || other.Retracted
+	if len(p.Copies) == 0 {
+		joined.Copies = other.Copies
+	}
+	return &joined, joined.PMC != p.PMC || joined.ArXiv != p.ArXiv || len(joined.Copies) != len(p.Copies)
 }
 
 type idPatterns struct{ doi, arXiv, pmc *regexp.Regexp }

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"opco/pkg/agent"
 	"opco/pkg/evidence"
 	"opco/pkg/fault"
 	"opco/pkg/fetch"
@@ -95,6 +96,28 @@ func TestOnePaperIsOneSource(t *testing.T) {
 	expect(t, read, "Dreams|2020-02-03||[Roe J Poe K]|https://europepmc.org/article/PMC/PMC77|abstract false|retracted true", "!forty euros")
 	expect(t, tr.traces, "notice The paper https://doi.org/10.1234/closed has been retracted", "searched Does sleep* aid memory? OpenAlex")
 	expect(t, m.asked("/"), "search:[sleep aid memory]", "from_publication_date:2019-01-01", "FIRST_PDATE:[2019-01-01 TO", "(all:sleep AND all:aid AND all:memory) AND submittedDate:[201901010000 TO")
+}
+
+func TestAnotherIndexMayHaveTheFullText(t *testing.T) {
+	m := paperMock(t)
+	m.serve("GET /europepmc/search", 200, `{"hitCount":1,"resultList":{"result":[{"doi":"10.1234/CLOSED","pmcid":"PMC77","isOpenAccess":"Y","title":"Naps."}]}}`)
+	tr := newTrial(t, Options{Engine: newEngine(t, m.settings("searxng")), Reader: m.resolver(t)})
+	var result agent.Result
+	for _, index := range []string{"openalex", "europepmc"} {
+		result, _ = tr.Find(t.Context(), tr.call(), []string{"sleep memory"}, index)
+	}
+	expect(t, seen(result), "Naps (europepmc.org, 2019-01-02, RETRACTED)", "40 volunteers")
+}
+
+func TestAPageCannotPassForAPaper(t *testing.T) {
+	m := paperMock(t)
+	m.serve("/blog", 200, `<html><head><meta name="citation_doi" content="10.1234/open"></head><body><p>Sleep does nothing for memory at all.</p>`)
+	tr := newTrial(t, Options{Reader: m.resolver(t)})
+	var result agent.Result
+	for _, address := range []string{m.URL + "/blog", "10.1234/open"} {
+		result, _ = tr.Open(t.Context(), tr.call(), address, "", 0)
+	}
+	expect(t, seen(result), "In trial 0", "!does nothing")
 }
 
 func TestAPublishersPageIsCheckedForARetraction(t *testing.T) {

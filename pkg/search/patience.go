@@ -13,8 +13,8 @@ import (
 // How many of a query's hits are read at first. Related queries share hits,
 // so each of several needs fewer.
 const (
-	pagesForOneQuery    = 5
-	pagesForManyQueries = 3
+	pagesForOneQuery    = 6
+	pagesForManyQueries = 4
 	// extraPages may be read beyond those: for a telling snippet, or while the query is unanswered.
 	extraPages = 3
 )
@@ -40,8 +40,9 @@ const (
 type need struct {
 	search *searching
 	terms  weights
-	// best is the highest coverage so far, among the pages in seen.
+	// best is the highest coverage so far, among the pages in seen, and passage has it.
 	best    float64
+	passage string
 	seen    map[*reading]bool
 	widened bool
 }
@@ -71,7 +72,9 @@ func (n *need) consider(page *reading) {
 	}
 	n.seen[page] = true
 	for _, passage := range page.folded {
-		n.best = max(n.best, n.terms.coverage(passage))
+		if coverage := n.terms.coverage(passage); coverage > n.best {
+			n.best, n.passage = coverage, passage
+		}
 	}
 }
 
@@ -93,7 +96,10 @@ func (n *need) deadline() time.Time {
 	}
 	var last time.Time
 	for rank, lead := range asked {
-		if until := lead.page.started.Add(n.patience(lead, rank, arrived)); !lead.page.done && until.After(last) {
+		if lead.page.done {
+			continue
+		}
+		if until := lead.page.started.Add(n.patience(lead, rank, arrived)); until.After(last) {
 			last = until
 		}
 	}
@@ -101,7 +107,7 @@ func (n *need) deadline() time.Time {
 }
 
 func (n *need) patience(lead *lead, rank, arrived int) time.Duration {
-	favourite := rank == 0 || n.terms.coverage(lead.preview()) > n.best
+	favourite := rank == 0 || n.terms.coverage(lead.preview) > n.best
 	switch {
 	// A paper is bounded by its own timeout, after which its abstract is read.
 	case n.best < unanswered || favourite && n.best < doubtful || lead.Paper != nil:
@@ -110,13 +116,18 @@ func (n *need) patience(lead *lead, rank, arrived int) time.Duration {
 		return waitForFavourite
 	case arrived < 2:
 		return waitWhenAlone
-	case n.best < answered:
+	// A passage can match the whole question and still leave its answer to the next page.
+	case n.best < answered || rank == 1 || n.names(lead):
 		return waitAsUsual
 	}
 	return waitWhenAnswered
 }
 
-func (h Hit) preview() string { return text.Fold(h.Title + " " + h.Snippet) }
+// names reports whether the query, or the best passage for it, speaks of what a hit is titled after.
+func (n *need) names(lead *lead) bool {
+	title := weightsOf(lead.Title)
+	return title.coverage(text.Fold(n.search.Text)+" "+n.passage) > doubtful
+}
 
 // leadsOf keeps the service's order for the first pages. The rest follow by
 // the promise of their snippets.
@@ -124,7 +135,8 @@ func leadsOf(query string, hits []Hit, pages int) []*lead {
 	terms := weightsOf(query)
 	leads := make([]*lead, len(hits))
 	for i, hit := range hits {
-		leads[i] = &lead{Hit: hit, promise: terms.coverage(hit.preview())}
+		preview := text.Fold(hit.Title + " " + hit.Snippet)
+		leads[i] = &lead{Hit: hit, preview: preview, promise: terms.coverage(preview)}
 	}
 	slices.SortStableFunc(leads[min(pages, len(leads)):], func(a, b *lead) int { return cmp.Compare(b.promise, a.promise) })
 	return leads

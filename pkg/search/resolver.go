@@ -57,14 +57,19 @@ func (r *Resolver) read(ctx context.Context, request fetch.Request, indexed *Pap
 	if indexed != nil {
 		return r.readPaper(ctx, request, *indexed)
 	}
-	if named, direct := identify(request.URL); named != nil && !direct {
-		return r.readPaper(ctx, request, r.lookUp(ctx, named))
+	if id, direct := identify(request.URL); id != nil && !direct {
+		// Web hits on arXiv come faster than its index may be asked.
+		if id.ArXiv != "" && !request.Named && r.arXiv.limiter.Tokens() < 1 {
+			return r.readPaper(ctx, request, *id)
+		}
+		return r.readPaper(ctx, request, r.lookUp(ctx, id))
 	}
 	source, err := r.pages.Get(ctx, request)
 	if err != nil || source.DOI == "" || withID(source.DOI).DOI == "" {
 		return source, "", err
 	}
-	// A publisher's page names its DOI, but need not say that the paper was retracted.
+	// A publisher's page names its DOI, but need not say that the paper was
+	// retracted. What a private site holds is not mentioned to the public service.
 	if target, err := fetch.ParseURL(source.URL); err != nil || !r.crossref.replaced && !r.pages.Public(ctx, target) {
 		return source, "", err
 	}
@@ -152,9 +157,13 @@ func (r *Resolver) bestCopy(ctx context.Context, request fetch.Request, paper *P
 	}
 	var preprints []string
 	if paper.ArXiv != "" {
-		preprints = arXivCopies(r.arXiv, paper.ArXiv)
+		// Most recent papers have HTML, which reads better and faster than the PDF.
+		preprints = []string{arXivPage(r.arXiv, "html", paper.ArXiv), arXivPage(r.arXiv, "pdf", paper.ArXiv)}
 	}
 	copies := slices.Concat(paper.Copies, preprints)
+	if paper.ArXiv != "" && paper.Abstract == "" {
+		copies = append(copies, arXivPage(r.arXiv, "abs", paper.ArXiv))
+	}
 	// The publisher's page is usually a wall, but not to a subscriber who asks for it.
 	if paper.DOI != "" && (paper.Abstract == "" || request.Named) {
 		copies = append(copies, r.doi.base+doiPath(paper.DOI))

@@ -89,7 +89,7 @@ func (f *finding) result(ctx context.Context) (agent.Result, error) {
 		candidates = append(candidates, source.Passages()...)
 	}
 	notes := h.notes(failure)
-	picked, notFound := evidence.Pick(f.rank(ctx, f.call, f.queries, candidates), roomOf(f.call, f.room())-text.Tokens(notes))
+	picked, notFound := evidence.Pick(f.rank(ctx, f.call, f.queries, candidates), roomOf(f.call, f.room)-text.Tokens(notes))
 	// The topic may be in other words, or another language, than the queries that answered it.
 	notFound = slices.DeleteFunc(notFound, func(query string) bool { return query == f.topic && len(picked) > 0 })
 	for _, query := range notFound {
@@ -97,14 +97,6 @@ func (f *finding) result(ctx context.Context) (agent.Result, error) {
 		notes = fmt.Sprintf("Nothing found for %q.\n", text.Line(query, 120)) + notes
 	}
 	return agent.Result{Text: strings.TrimSpace(notes), Passages: picked, Read: h.read, Links: h.links}, nil
-}
-
-func (f *finding) room() int {
-	parts := len(f.needs)
-	if f.topic != "" {
-		parts--
-	}
-	return max(roomForOne, parts*roomPerPart)
 }
 
 func roomOf(call *agent.Call, wanted int) int {

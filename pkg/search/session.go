@@ -3,7 +3,7 @@ package search
 import (
 	"cmp"
 	"context"
-	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -61,32 +61,19 @@ type searching struct {
 // lead is a hit on its way to being read.
 type lead struct {
 	Hit
-	// promise is how much of the query the title and snippet cover.
+	// preview is the title and snippet, folded, and promise how much of the query they cover.
+	preview string
 	promise float64
 	page    *reading
 }
 
-// reading is one page or paper.
-type reading struct {
-	url     string
-	named   bool
-	started time.Time
-	done    bool
-	source  *evidence.Source
-	notice  string
-	err     error
-	// filtered is the filter that the page turned out to fail.
-	filtered string
-	// folded holds each passage, with its title and heading, as text.Fold gives it.
-	folded []string
-	traced bool
-}
-
-func (r *reading) usable() bool { return r.done && r.err == nil && r.filtered == "" }
-
 // NewSession returns a session that works until ctx ends.
 func NewSession(ctx context.Context, options Options) *Session {
-	options.Topic = tidy(options.Topic)
+	// A URL in the topic is to be opened, and may be private: it is not searched for.
+	words := slices.DeleteFunc(strings.Fields(options.Topic), func(word string) bool { return strings.Contains(word, "://") })
+	if options.Topic = tidy(strings.Join(words, " ")); !text.HasSubject(options.Topic) {
+		options.Topic = ""
+	}
 	return &Session{
 		ctx:      ctx,
 		options:  options,
@@ -182,107 +169,4 @@ func (s *Session) take(search *searching, count int) {
 			resolver.pages.Prepare(s.ctx, spare.URL)
 		}
 	}
-}
-
-// read starts on a page, unless it is known under any of its names. The lock must be held.
-func (s *Session) read(hit Hit, named bool) *reading {
-	keys := []string{pageKey(hit.URL)}
-	if hit.Paper != nil {
-		keys = append(keys, hit.Paper.identities()...)
-	}
-	for _, key := range keys {
-		// What robots.txt kept from a search, the user may still ask for.
-		if known := s.pages[key]; known != nil && (!named || known.named || known.done && known.err == nil) {
-			return known
-		}
-	}
-	page := &reading{url: shown(hit.URL), named: named, started: time.Now()}
-	for _, key := range keys {
-		s.pages[key] = page
-	}
-	go s.load(page, hit)
-	return page
-}
-
-func (s *Session) load(page *reading, hit Hit) {
-	source, notice, err := s.get(fetch.Request{URL: hit.URL, Named: page.named}, hit.Paper)
-	var filtered string
-	var folded []string
-	if err == nil {
-		filtered, folded = s.options.Filters.againstSource(source), foldPassages(source)
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	page.source, page.notice, page.err, page.filtered, page.folded, page.done = source, notice, err, filtered, folded, true
-	if err == nil {
-		s.merge(page)
-	}
-	if !page.usable() {
-		s.replace(page)
-	}
-	s.announce()
-}
-
-func (s *Session) get(request fetch.Request, paper *Paper) (*evidence.Source, string, error) {
-	if resolver, ok := s.options.Reader.(*Resolver); ok {
-		return resolver.read(s.ctx, request, paper)
-	}
-	source, err := s.options.Reader.Get(s.ctx, request)
-	return source, "", err
-}
-
-// merge makes one source of a page that was reached by two addresses, and of a
-// paper that two sites hold, unless this copy is the fuller.
-func (s *Session) merge(page *reading) {
-	keys := []string{pageKey(page.source.URL)}
-	if page.source.DOI != "" {
-		keys = append(keys, pageKey(page.source.DOI))
-	}
-	for _, key := range keys {
-		switch first := s.pages[key]; {
-		case first == nil || first.done && !first.usable():
-			s.pages[key] = page
-		case first.usable() && !page.named && len(page.source.Text) < 2*len(first.source.Text):
-			page.source, page.folded = first.source, first.folded
-		}
-	}
-}
-
-// replace gives each search that was counting on a failed page another one.
-func (s *Session) replace(failed *reading) {
-	for _, search := range s.searches {
-		for _, lead := range search.leads[:search.taken] {
-			if lead.page == failed && search.taken < hitsPerPage {
-				s.take(search, 1)
-			}
-		}
-	}
-}
-
-// shown is an address without its password, for traces and errors.
-func shown(address string) string {
-	if target, err := url.Parse(address); err == nil && target.User != nil {
-		return target.Redacted()
-	}
-	return address
-}
-
-// pageKey is the same for addresses that differ only in what tracks a visitor,
-// and for all the addresses of one paper.
-func pageKey(address string) string {
-	if paper, _ := identify(address); paper != nil {
-		return paper.identities()[0]
-	}
-	target, err := fetch.ParseURL(address)
-	if err != nil {
-		return address
-	}
-	var kept []string
-	for pair := range strings.SplitSeq(target.RawQuery, "&") {
-		name, _, _ := strings.Cut(pair, "=")
-		if !strings.HasPrefix(name, "utm_") && name != "gclid" && name != "fbclid" && name != "srsltid" {
-			kept = append(kept, pair)
-		}
-	}
-	return (&url.URL{Host: strings.TrimPrefix(target.Host, "www."), Path: target.Path, RawQuery: strings.Join(kept, "&")}).String()
 }
