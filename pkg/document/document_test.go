@@ -92,13 +92,12 @@ func wantOutline(t *testing.T, in Input, want ...string) *evidence.Source {
 	return source
 }
 
-func wantRefusal(t *testing.T, in Input, cause string) error {
+func wantRefusal(t *testing.T, in Input, cause string) {
 	t.Helper()
 	_, err := Read(context.Background(), in)
 	if fault.KindOf(err) != fault.Unreadable || !strings.Contains(err.Error(), cause) {
 		t.Errorf("%s: got %v, want it unreadable because of %q", in.URL, err, cause)
 	}
-	return err
 }
 
 func TestMarkdown(t *testing.T) {
@@ -226,7 +225,7 @@ func TestCausesThatCallersActOn(t *testing.T) {
 		{file("old.doc", compoundSignature+"\x00"), ErrUnsupported},
 		{file("a.zip", zipOf(t, "a.txt", "words")), ErrUnsupported},
 	} {
-		if err := wantRefusal(t, test.in, ""); !errors.Is(err, test.want) {
+		if _, err := Read(context.Background(), test.in); !errors.Is(err, test.want) || fault.KindOf(err) != fault.Unreadable {
 			t.Errorf("%s: got %v, want %v", test.in.URL, err, test.want)
 		}
 	}

@@ -76,6 +76,12 @@ func (f *flow) word(word string, line int) {
 
 func (f *flow) String() string { return string(f.text) }
 
+// isOpen reports whether the text so far stops short of a full stop or a colon.
+func (f *flow) isOpen() bool {
+	tail := string(f.text[max(len(f.text)-8, 0):])
+	return tail != "" && !endsSentence(tail) && !strings.HasSuffix(tail, ":")
+}
+
 // lineAt is the line of the original that a byte of the text came from, or 0.
 func (f *flow) lineAt(offset int) int {
 	after := sort.Search(len(f.marks), func(i int) bool { return f.marks[i].offset > offset })

@@ -191,7 +191,7 @@ func (p *page) element(n *html.Node, s setting) {
 			p.text("\n", s)
 		}
 	case s.undivided():
-		if s.cell != nil && n.DataAtom == atom.Li && len(s.cell.text) > 0 && !endsSentence(string(s.cell.text[max(len(s.cell.text)-8, 0):])) {
+		if s.cell != nil && n.DataAtom == atom.Li && s.cell.isOpen() {
 			s.cell.text = append(s.cell.text, ',')
 		}
 		p.text(" ", s)
@@ -266,9 +266,7 @@ func (p *page) lineBreak(s setting) {
 		p.text("\n", s)
 		return
 	}
-	said := p.open.flow.text
-	tail := string(said[max(len(said)-8, 0):])
-	if p.breaks == 1 && len(said) > narrowestWrap && !endsSentence(tail) && !strings.HasSuffix(tail, ":") {
+	if p.breaks == 1 && len(p.open.flow.text) > narrowestWrap && p.open.flow.isOpen() {
 		p.text("\n", s)
 		return
 	}
