@@ -60,10 +60,7 @@ func (t *target) retirement() string {
 const smallWindow = 12_000
 
 // enlargeHint says how to give a small window more room.
-func enlargeHint(provider string, window int) string {
-	if window >= smallWindow {
-		return ""
-	}
+func enlargeHint(provider string) string {
 	switch provider {
 	case ollamaName:
 		return "restart Ollama with OLLAMA_CONTEXT_LENGTH=32768, if the model can take that much"

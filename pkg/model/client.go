@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -78,11 +79,14 @@ func (c *client) Info(ctx context.Context) agent.ModelInfo {
 	p := c.profile()
 	info := agent.ModelInfo{
 		Provider: p.provider, Name: p.model, Context: p.window, NoTools: p.noTools,
-		ContextHint: enlargeHint(p.provider, p.window),
-		Price:       budget.PriceOf(p.provider, p.model, c.options.Prices),
+		Price: budget.PriceOf(p.provider, p.model, c.options.Prices),
 	}
-	if info.ContextHint != "" && p.window == c.options.ContextTokens {
-		info.ContextHint = "raise context_tokens in the config"
+	if p.window < smallWindow {
+		fix := enlargeHint(p.provider)
+		if p.window == c.options.ContextTokens {
+			fix = "raise context_tokens in the config"
+		}
+		info.ContextHint = fmt.Sprintf("%s has only %d tokens of context: %s", p.model, p.window, fix)
 	}
 	return info
 }
@@ -166,7 +170,7 @@ func (c *call) prepare(p profile) (agent.Request, error) {
 	if c.promptTokens > p.window {
 		c.overflowed(p, p.window, c.promptTokens)
 		return prompt, fault.New(fault.Overflow, "the request takes about %d tokens, and Ollama gives %s %d", c.promptTokens, p.model, p.window).
-			Next("%s", enlargeHint(ollamaName, 0))
+			Next("%s", enlargeHint(ollamaName))
 	}
 	if c.promptTokens > p.window/2 || !p.measured {
 		prompt.Messages = endingWith(prompt.Messages, prompt.Question)
