@@ -5,11 +5,8 @@ import (
 	"time"
 )
 
-// PricesDated is the day on which the built-in prices were compiled.
-const PricesDated = "2027-01-02"
-
-// listPrice gives US dollars per million tokens: input, cached input, cache
-// writes, output. Where a price varies by the hour, it is the highest.
+// listPrice gives US dollars per million tokens as of 2027-01-02: input, cached
+// input, cache writes, output. Where a price varies by the hour, it is the highest.
 func listPrice(provider, family string) *Price {
 	switch family {
 	case "gpt-4o-mini":

@@ -59,6 +59,7 @@ func TestReasoningThatCrowdsOutTheAnswerGetsMoreRoom(t *testing.T) {
 	reply, _ := mustComplete(t, model, asking("Why?"))
 	same(t, "text", reply.Message.Text, "Yes.")
 	same(t, "cap", server.sent[1].field("max_tokens"), "16884")
+	same(t, "room to reserve", model.Info(t.Context()).Reasoning, longThinking)
 }
 
 func TestALastTurnEndsInText(t *testing.T) {

@@ -107,7 +107,7 @@ type embedding struct {
 
 // embed halves a batch that is refused as too large, and then a single text.
 func (j *embedding) embed(ctx context.Context, start, end int) error {
-	err := j.retry(ctx, func() error { return j.attempt(ctx, start, end) })
+	err := j.retry(ctx, func() error { return j.attempt(ctx, start, end) }, func(string) {})
 	switch middle := (start + end) / 2; {
 	case fault.KindOf(err) != fault.Overflow:
 		return err

@@ -198,6 +198,7 @@ func afterSearch(question string) agent.Request {
 type screen struct {
 	now, ever string
 	restarts  int
+	notices   string
 }
 
 func (s *screen) show(delta agent.Delta) {
@@ -207,6 +208,7 @@ func (s *screen) show(delta agent.Delta) {
 	}
 	s.now += delta.Text
 	s.ever += delta.Text
+	s.notices += delta.Notice
 }
 
 // mustComplete also checks that the stream adds up to the reply.

@@ -101,12 +101,12 @@ func TestOllamaNeverLosesTheQuestion(t *testing.T) {
 	mustComplete(t, model, request)
 	same(t, "a short request repeats it", strings.Count(server.sent[0].body, question), 1)
 
-	for promptTokens(request) < 1700 {
+	for request.Tokens() < 1700 {
 		request.Messages[2].Text += " The sea follows the moon."
 	}
 	mustComplete(t, model, request)
 	same(t, "the newest message ends with it", strings.HasSuffix(server.sent[1].field("messages", 3, "content"), question+`"`), true)
-	same(t, "the reply fits too", server.sent[1].field("max_tokens"), fmt.Sprint(2048-promptTokens(request)))
+	same(t, "the reply fits too", server.sent[1].field("max_tokens"), fmt.Sprint(2048-request.Tokens()))
 
 	request.Messages[2].Text += request.Messages[2].Text
 	_, err := model.Complete(t.Context(), request, nil)

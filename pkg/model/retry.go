@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"sync"
@@ -45,10 +46,15 @@ func (e *endpoint) hold(wait time.Duration) time.Duration {
 }
 
 // retry runs attempt until it succeeds, fails for good or has been tried enough.
-func (e *endpoint) retry(ctx context.Context, attempt func() error) error {
+// A wait that a person would notice is explained to notify.
+func (e *endpoint) retry(ctx context.Context, attempt func() error, notify func(string)) error {
 	var failures, stalls int
 	var waited time.Duration
+	cause := e.server() + " is limiting the rate of requests"
 	for wait := e.hold(0); ; {
+		if wait >= time.Second {
+			notify(fmt.Sprintf("%s; waiting %s", cause, wait.Round(time.Second)))
+		}
 		if wait > 0 {
 			// The jitter keeps waiting runs from returning all at once.
 			if err := e.sleep(ctx, wait+rand.N(wait/8+1)); err != nil {
@@ -79,7 +85,10 @@ func (e *endpoint) retry(ctx context.Context, attempt func() error) error {
 		if pause > maxWait-waited || limited && shared && time.Until(deadline) < pause {
 			return problem.Next("try again in %s, or choose another model with --model", pause.Round(time.Second))
 		}
-		waited += pause
+		waited, cause = waited+pause, problem.Error()
+		if errors.Is(err, errStalled) {
+			notify(cause + "; trying again")
+		}
 		if shared {
 			e.hold(pause)
 		}

@@ -90,7 +90,7 @@ func TestOverflowShrinksTheWindow(t *testing.T) {
 		wantFault(t, err, fault.Overflow, "")
 		same(t, "requests", len(server.sent), 1)
 		if c.window == unstated {
-			c.window = (promptTokens(request) + request.MaxTokens) * 3 / 4
+			c.window = (request.Tokens() + request.MaxTokens) * 3 / 4
 		}
 		same(t, c.body, model.Info(t.Context()).Context, c.window)
 		model.learned.shrunkUntil = time.Time{}
@@ -129,7 +129,8 @@ func TestRetryAfterIsHonouredByEveryRunOnThatServer(t *testing.T) {
 			neighbour, second := openNamed(t, "groq/b", saying("Yes."))
 			stranger, third := openNamed(t, "gemini", saying("Yes."))
 			for _, model := range []agent.Model{throttled, neighbour, stranger} {
-				mustComplete(t, model, asking("Why?"))
+				_, seen := mustComplete(t, model, asking("Why?"))
+				same(t, "the wait is explained", strings.HasPrefix(seen.notices, "groq is limiting the rate"), model != stranger)
 			}
 			for _, slept := range [][]time.Duration{first.slept, second.slept} {
 				if len(slept) != 1 || slept[0] < 20*time.Second || slept[0] > 50*time.Second {
