@@ -6,10 +6,13 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"time"
 
+	"opco/config"
+	"opco/pkg/desk"
 	"opco/pkg/text"
 )
 
@@ -60,7 +63,7 @@ func benchIndex(ctx context.Context, env *environment) error {
 			err = desk.write(fmt.Sprintf("files/%d/%d.md", i/200, i), file.String())
 		}
 		if err == nil {
-			err = measureIndex(ctx, desk, queries)
+			err = measureIndex(ctx, desk, queries[:min(len(queries), 50)])
 		}
 		if err != nil {
 			return err
@@ -70,6 +73,9 @@ func benchIndex(ctx context.Context, env *environment) error {
 }
 
 func measureIndex(ctx context.Context, desk libraryDesk, queries []judgedQuery) error {
+	// Linux starts a child's peak memory at its parent's, so that is lowered first.
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0o200) // other systems lack it
 	var scope struct{ Files, Passages, Read int }
 	added, err := desk.run(ctx, &scope, "add", "files")
 	if err != nil {
@@ -90,7 +96,7 @@ func measureIndex(ctx context.Context, desk libraryDesk, queries []judgedQuery) 
 		}
 		searches = append(searches, used)
 	}
-	for range 5 {
+	for range 3 {
 		used, err := desk.run(ctx, &scope, "sync")
 		if err != nil {
 			return err
@@ -102,6 +108,22 @@ func measureIndex(ctx context.Context, desk libraryDesk, queries []judgedQuery) 
 	}
 	printIndexCosts("search", searches)
 	printIndexCosts("sync", syncs)
+	return measureOpenIndex(ctx, desk.dir, queries)
+}
+
+// measureOpenIndex times a query as a chat or a server makes it, with the desk already open.
+func measureOpenIndex(ctx context.Context, dir string, queries []judgedQuery) error {
+	open := desk.Open(config.Default(dir))
+	defer open.Close()
+	var walls []time.Duration
+	for _, query := range queries {
+		started := time.Now()
+		if _, err := open.SearchLibrary(ctx, query.Text, 10, desk.LibraryWatch{}); err != nil {
+			return err
+		}
+		walls = append(walls, time.Since(started))
+	}
+	fmt.Printf("  a query in a running process: median %d ms, p95 %d ms\n", quantile(walls, 0.5).Milliseconds(), quantile(walls, 0.95).Milliseconds())
 	return nil
 }
 

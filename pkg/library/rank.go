@@ -3,8 +3,11 @@ package library
 import (
 	"cmp"
 	"context"
+	"iter"
 	"math"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"opco/pkg/store"
 	"opco/pkg/text"
@@ -17,6 +20,8 @@ const (
 	// The first phraseDepth hits can earn phraseShare of a pair of terms' weight again.
 	phraseDepth = 20
 	phraseShare = 0.25
+	// termsAtOnce bounds the postings that are held in memory.
+	termsAtOnce = 8
 )
 
 // address names a passage in the index.
@@ -26,10 +31,7 @@ type address struct {
 }
 
 func (a address) compare(other address) int {
-	if a.file != other.file {
-		return int(a.file - other.file)
-	}
-	return int(a.passage - other.passage)
+	return cmp.Or(cmp.Compare(a.file, other.file), cmp.Compare(a.passage, other.passage))
 }
 
 type scored struct {
@@ -45,9 +47,23 @@ type scorer struct {
 	passages                float64
 	passageTerms, fileTerms float64 // mean lengths
 
-	byFile    []float64
-	byPassage []scored // in order of address
-	spare     []scored
+	byFile []float64
+	// byPassage has a place for each file's title and then for its passages, from starts on.
+	byPassage []float32
+	starts    []int
+}
+
+func newScorer(files []store.FileSize) *scorer {
+	s := &scorer{files: files, byFile: make([]float64, len(files)), starts: make([]int, len(files)+1)}
+	var length float64
+	for at, file := range files {
+		s.starts[at+1] = s.starts[at] + 1 + file.Passages
+		length += float64(file.Terms)
+	}
+	s.byPassage = make([]float32, s.starts[len(files)])
+	s.passages = float64(len(s.byPassage) - len(files))
+	s.passageTerms, s.fileTerms = length/s.passages, length/float64(len(files))
+	return s
 }
 
 // search returns the n passages that match a query's words best.
@@ -55,30 +71,38 @@ func (r *reading) search(ctx context.Context, query string, n int) ([]Hit, error
 	if len(r.files) == 0 {
 		return nil, nil
 	}
-	s := &scorer{files: r.files, byFile: make([]float64, len(r.files))}
-	var length float64
-	for _, file := range r.files {
-		s.passages += float64(file.Passages)
-		length += float64(file.Terms)
-	}
-	s.passageTerms, s.fileTerms = length/s.passages, length/float64(len(r.files))
-
-	weights := map[string]float64{}
-	for _, keyword := range text.Keywords(query) {
-		postings, err := r.store.Postings(ctx, keyword.Term, r.files[0].ID, r.files[len(r.files)-1].ID)
+	s, weights := newScorer(r.files), map[string]float64{}
+	for keywords := range slices.Chunk(text.Keywords(query), termsAtOnce) {
+		postings, err := r.postings(ctx, keywords)
 		if err != nil {
 			return nil, err
 		}
-		// "Explain" and "happens" are rare in most files, yet say nothing of the subject.
-		importance := 1.0
-		if keyword.Kind == text.Framing {
-			importance = keyword.Weight()
+		for i, keyword := range keywords {
+			// "Explain" and "happens" are rare in most files, yet say nothing of the subject.
+			importance := 1.0
+			if keyword.Kind == text.Framing {
+				importance = keyword.Weight()
+			}
+			weights[keyword.Term] = s.add(postings[i], importance)
 		}
-		weights[keyword.Term] = s.add(postings, importance)
 	}
 	hits, err := r.load(ctx, s.best(max(n, phraseDepth)))
 	favourPhrases(hits, text.Terms(query), weights)
 	return hits[:min(n, len(hits))], err
+}
+
+// postings looks terms up on two connections, if there are enough files to repay opening a second.
+func (r *reading) postings(ctx context.Context, keywords []text.Keyword) ([][]store.Posting, error) {
+	postings := make([][]store.Posting, len(keywords))
+	var group errgroup.Group
+	group.SetLimit(min(1+len(r.files)/quickWalkFiles, 2))
+	for i, keyword := range keywords {
+		group.Go(func() (err error) {
+			postings[i], err = r.store.Postings(ctx, keyword.Term, r.files[0].ID, r.files[len(r.files)-1].ID)
+			return err
+		})
+	}
+	return postings, group.Wait()
 }
 
 // favourPhrases lifts the hits in which two neighbouring terms of the query stand together too.
@@ -102,75 +126,53 @@ func favourPhrases(hits []Hit, query []string, weights map[string]float64) {
 // add scores one term, and returns its weight. Postings of files outside the
 // view count for nothing, not even in the term's rarity.
 func (s *scorer) add(postings []store.Posting, importance float64) float64 {
-	type fileCount struct{ at, count int }
-	counts := make([]fileCount, 0, min(len(postings), len(s.files)))
-	visible, at := postings[:0], 0
-	for _, posting := range postings {
-		if at = s.seek(at, posting.File); at == len(s.files) {
-			break
-		}
-		if s.files[at].ID != posting.File {
-			continue
-		}
-		if len(counts) == 0 || counts[len(counts)-1].at != at {
-			counts = append(counts, fileCount{at: at})
-		}
-		counts[len(counts)-1].count += int(posting.Count)
-		visible = append(visible, posting)
+	var files, passages int
+	for _, group := range s.byItsFile(postings) {
+		files, passages = files+1, passages+len(group)
 	}
-
-	weight := importance * rarity(len(counts), float64(len(s.files)))
-	for _, file := range counts {
-		s.byFile[file.at] += weight * saturate(file.count, float64(s.files[file.at].Terms)/s.fileTerms)
-	}
-	weight = importance * rarity(len(visible), s.passages)
-	merged, old := slices.Grow(s.spare[:0], len(s.byPassage)+len(visible)), s.byPassage
-	for _, posting := range visible {
-		next := scored{address{posting.File, posting.Passage}, weight * saturate(int(posting.Count), float64(posting.Length)/s.passageTerms)}
-		for len(old) > 0 && old[0].compare(next.address) < 0 {
-			merged, old = append(merged, old[0]), old[1:]
+	fileWeight, weight := importance*rarity(files, float64(len(s.files))), importance*rarity(passages, s.passages)
+	for at, group := range s.byItsFile(postings) {
+		count := 0
+		for _, posting := range group {
+			count += int(posting.Count)
+			place := s.starts[at] + int(posting.Passage-store.TitlePassage)
+			s.byPassage[place] += float32(weight * saturate(int(posting.Count), float64(posting.Length)/s.passageTerms))
 		}
-		if len(old) > 0 && old[0].address == next.address {
-			next.score, old = next.score+old[0].score, old[1:]
-		}
-		merged = append(merged, next)
+		s.byFile[at] += fileWeight * saturate(count, float64(s.files[at].Terms)/s.fileTerms)
 	}
-	s.byPassage, s.spare = append(merged, old...), s.byPassage
 	return weight
 }
 
-// seek moves on from the file at position at to the first whose id is not below id.
-func (s *scorer) seek(at int, id int64) int {
-	for at < len(s.files) && s.files[at].ID < id {
-		at++
+// byItsFile yields the position of each of the view's files with its postings, if it has any.
+func (s *scorer) byItsFile(postings []store.Posting) iter.Seq2[int, []store.Posting] {
+	return func(yield func(int, []store.Posting) bool) {
+		end := 0
+		for at, file := range s.files {
+			for end < len(postings) && postings[end].File < file.ID {
+				end++
+			}
+			start := end
+			for end < len(postings) && postings[end].File == file.ID {
+				end++
+			}
+			if start < end && !yield(at, postings[start:end]) {
+				return
+			}
+		}
 	}
-	return at
 }
 
 // best gives a file's own score to its best passage alone, so that one file's
-// lesser passages do not crowd out the other files.
+// lesser passages do not crowd out the other files. A file that matches only
+// by its title is shown by its opening.
 func (s *scorer) best(n int) []scored {
 	top := topScores{limit: n}
-	at := 0
-	for rest := s.byPassage; len(rest) > 0; {
-		end := 1
-		for end < len(rest) && rest[end].file == rest[0].file {
-			end++
-		}
-		group := rest[:end]
-		rest, at = rest[end:], s.seek(at, rest[0].file)
-
-		lead := slices.MaxFunc(group, func(a, b scored) int { return cmp.Compare(a.score, b.score) }).score
-		if group[0].passage == store.TitlePassage && len(group) > 1 {
-			group = group[1:]
-		}
-		best := slices.MaxFunc(group, func(a, b scored) int { return cmp.Compare(a.score, b.score) })
-		for _, passage := range group {
-			if passage == best {
-				// A file that matches by its title alone is shown by its opening.
-				passage.passage, passage.score = max(passage.passage, 0), lead+s.byFile[at]
-			}
-			top.offer(passage)
+	for at, file := range s.files {
+		title, passages := s.byPassage[s.starts[at]], s.byPassage[s.starts[at]+1:s.starts[at+1]]
+		best := slices.Index(passages, slices.Max(passages))
+		passages[best] = max(passages[best], title) + float32(s.byFile[at])
+		for i, score := range passages {
+			top.offer(scored{address{file.ID, int32(i)}, float64(score)})
 		}
 	}
 	return top.sorted()
