@@ -242,5 +242,8 @@ func NetworkError(host string, err error) error {
 	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
 		return fault.New(fault.Outage, "%s cut its answer short", host).Next("try again later")
 	}
+	if dial, ok := errors.AsType[*net.OpError](err); ok && dial.Op == "dial" {
+		err = dial.Err // without the address again
+	}
 	return fault.New(fault.Outage, "%s cannot be reached: %w", host, err).Next("check the address, the network and HTTPS_PROXY")
 }

@@ -48,7 +48,7 @@ func wallInHeader(header http.Header) error {
 }
 
 var paidArticle = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`"isAccessibleForFree"\s*:\s*"?[Ff]alse`)
+	return regexp.MustCompile(`"isAccessibleForFree"\s*:\s*"?(?i:false)`)
 })
 
 // wallInMarkup is for a page that gave little or no text.
@@ -74,7 +74,7 @@ var notices = []notice{
 		"just a moment|few seconds|please wait|browser|captcha|robot|cloudflare|ray id|security|javascript|access|ip address|redirect|automat|block"},
 	{consentPage,
 		"we use cookies|site uses cookies|accept all|accept cookies|reject all|we value your privacy|we care about your privacy|we and our partners|before you continue|manage your consent|your privacy choices|wir verwenden cookies|alle akzeptieren|nous utilisons des cookies|tout accepter|utilizamos cookies|aceptar todo",
-		"cookie|consent|privacy|partners|personal|advertis| ads|your device|your choices|settings|preferences|options|accept|agree|our services|audience|einwillig|datenschutz|zustimm|werbung|confidentialite|privacidad"},
+		"cookie|consent|privacy|partners|personal|advert| ads|your device|your choices|settings|preferences|options|accept|agree|our services|audience|einwillig|datenschutz|zustimm|werbung|confidentialite|privacidad"},
 	{paywall,
 		"subscribe to continue|subscribe to read|subscribe now to|sign in to continue|sign in to read|log in to continue|log in to read|login to continue|register to continue|for subscribers only|available to subscribers|already a subscriber|you have reached your|you've reached your|create a free account to",
 		"subscri|sign in|sign up|log in|account|password|per month|a month|unlimited|free trial|free article|cancel any"},

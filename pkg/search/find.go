@@ -71,8 +71,10 @@ func (f *finding) start(source string) {
 	}
 	asked = append(asked, missingParts(f.queries)...)
 	pages := pagesForOneQuery
-	if len(asked) > 2 {
+	if len(asked) > 3 {
 		pages = pagesForManyQueries
+	} else if len(asked) > 1 {
+		pages = pagesForFewQueries
 	}
 	var searches []*searching
 	for _, query := range asked[:min(len(asked), maxSearches)] {
@@ -150,7 +152,7 @@ func (f *finding) deadline() (last time.Time, err error) {
 			need.consider(page)
 		}
 		if search := need.search; search.taken > 0 && need.best < doubtful && !need.widened {
-			due := search.leads[0].page.started.Add(waitAsUsual)
+			due := search.ended.Add(waitAsUsual)
 			if need.widened = need.deadline().IsZero() || !time.Now().Before(due); need.widened {
 				f.take(search, min(extraPages, hitsPerPage-search.taken))
 				return f.deadline()

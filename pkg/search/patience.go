@@ -14,7 +14,8 @@ import (
 // so each of several needs fewer.
 const (
 	pagesForOneQuery    = 6
-	pagesForManyQueries = 4
+	pagesForFewQueries  = 4
+	pagesForManyQueries = 3
 	// extraPages may be read beyond those: for a telling snippet, or while the query is unanswered.
 	extraPages = 3
 )

@@ -47,10 +47,10 @@ type searchKey struct{ source, query string }
 // and change no more once done, but for taken and traced.
 type searching struct {
 	Query
-	started time.Time
-	done    bool
-	hits    Hits
-	err     error
+	started, ended time.Time
+	done           bool
+	hits           Hits
+	err            error
 	// leads are the hits that pass the filters, in the order of reading; the
 	// first taken of them have been asked for.
 	leads  []*lead
@@ -117,6 +117,7 @@ func (s *Session) search(words, source string, pages int) *searching {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		started.hits, started.err, started.leads, started.done = hits, err, leads, true
+		started.ended = time.Now()
 		s.take(started, firstPages(leads, pages))
 		s.announce()
 	}()
