@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strconv"
 	"strings"
 	"time"
@@ -48,7 +47,7 @@ func benchIndex(ctx context.Context, env *environment) error {
 		if err != nil {
 			return err
 		}
-		desk, err := newLibraryDesk(ctx, env, "index"+scale)
+		desk, err := newScratchDesk(ctx, env, "index"+scale, "model: extractive\n")
 		// A passage is two real sentences drawn at random, so that words are as frequent as in real text.
 		random := rand.New(rand.NewPCG(1, 1))
 		sentence := func() string {
@@ -72,12 +71,9 @@ func benchIndex(ctx context.Context, env *environment) error {
 	return nil
 }
 
-func measureIndex(ctx context.Context, desk libraryDesk, queries []judgedQuery) error {
-	// Linux starts a child's peak memory at its parent's, so that is lowered first.
-	debug.FreeOSMemory()
-	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0o200) // other systems lack it
+func measureIndex(ctx context.Context, desk scratchDesk, queries []judgedQuery) error {
 	var scope struct{ Files, Passages, Read int }
-	added, err := desk.run(ctx, &scope, "add", "files")
+	added, err := desk.runLibrary(ctx, &scope, "add", "files")
 	if err != nil {
 		return err
 	}
@@ -90,14 +86,14 @@ func measureIndex(ctx context.Context, desk libraryDesk, queries []judgedQuery) 
 
 	var searches, syncs []cost
 	for _, query := range queries {
-		used, err := desk.run(ctx, &struct{}{}, "search", "--", query.Text)
+		used, err := desk.runLibrary(ctx, &struct{}{}, "search", "--", query.Text)
 		if err != nil {
 			return err
 		}
 		searches = append(searches, used)
 	}
 	for range 3 {
-		used, err := desk.run(ctx, &scope, "sync")
+		used, err := desk.runLibrary(ctx, &scope, "sync")
 		if err != nil {
 			return err
 		}
@@ -106,8 +102,7 @@ func measureIndex(ctx context.Context, desk libraryDesk, queries []judgedQuery) 
 		}
 		syncs = append(syncs, used)
 	}
-	printIndexCosts("search", searches)
-	printIndexCosts("sync", syncs)
+	fmt.Printf("  search  %s\n  sync    %s\n", summarise(searches), summarise(syncs))
 	return measureOpenIndex(ctx, desk.dir, queries)
 }
 
@@ -125,15 +120,4 @@ func measureOpenIndex(ctx context.Context, dir string, queries []judgedQuery) er
 	}
 	fmt.Printf("  a query in a running process: median %d ms, p95 %d ms\n", quantile(walls, 0.5).Milliseconds(), quantile(walls, 0.95).Milliseconds())
 	return nil
-}
-
-func printIndexCosts(label string, costs []cost) {
-	var walls, cpus []time.Duration
-	var peak float64
-	for _, used := range costs {
-		walls, cpus, peak = append(walls, used.wall), append(cpus, used.cpu), max(peak, used.peakMB)
-	}
-	fmt.Printf("  %-7s median %d ms, p95 %d ms (CPU %d, %d ms), peak %.0f MB\n", label,
-		quantile(walls, 0.5).Milliseconds(), quantile(walls, 0.95).Milliseconds(),
-		quantile(cpus, 0.5).Milliseconds(), quantile(cpus, 0.95).Milliseconds(), peak)
 }

@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 )
@@ -38,7 +36,7 @@ func benchRetrieval(ctx context.Context, env *environment) error {
 	if err != nil {
 		return err
 	}
-	desk, err := newLibraryDesk(ctx, env, "scifact")
+	desk, err := newScratchDesk(ctx, env, "scifact", "model: extractive\n")
 	for i := 0; err == nil && i < len(corpus); i++ {
 		err = desk.write("corpus/"+corpus[i].ID+".md", "# "+corpus[i].Title+"\n\n"+corpus[i].Text+"\n")
 	}
@@ -57,15 +55,15 @@ func benchRetrieval(ctx context.Context, env *environment) error {
 
 // scoreRetrieval takes the ten passages as they are shown: a second one from
 // the same abstract uses up a place and earns nothing.
-func scoreRetrieval(ctx context.Context, desk libraryDesk, queries []judgedQuery, label string) error {
-	indexing, err := desk.run(ctx, &struct{}{}, "add", "corpus")
+func scoreRetrieval(ctx context.Context, desk scratchDesk, queries []judgedQuery, label string) error {
+	indexing, err := desk.runLibrary(ctx, &struct{}{}, "add", "corpus")
 	if err != nil {
 		return err
 	}
 	var sum, squares float64
 	for _, query := range queries {
 		var found struct{ Results []struct{ Path string } }
-		if _, err := desk.run(ctx, &found, "search", "-n", "10", "--", query.Text); err != nil {
+		if _, err := desk.runLibrary(ctx, &found, "search", "-n", "10", "--", query.Text); err != nil {
 			return err
 		}
 		var gain, ideal float64
@@ -86,31 +84,11 @@ func scoreRetrieval(ctx context.Context, desk libraryDesk, queries []judgedQuery
 	return nil
 }
 
-// libraryDesk is a scratch desk in which the real `opco library` runs.
-type libraryDesk struct{ opco, dir string }
-
-func newLibraryDesk(ctx context.Context, env *environment, name string) (libraryDesk, error) {
-	opco, err := env.binary(ctx)
-	if err != nil {
-		return libraryDesk{}, err
-	}
-	desk := libraryDesk{opco: opco, dir: filepath.Join(env.scratch, name)}
-	return desk, desk.write("operator.yaml", "model: extractive\n")
-}
-
-func (d libraryDesk) write(name, content string) error {
-	path := filepath.Join(d.dir, name)
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	return os.WriteFile(path, []byte(content), 0o644)
-}
-
-// run fails on any notice, such as one that embeddings were left out.
-func (d libraryDesk) run(ctx context.Context, result any, args ...string) (cost, error) {
+// runLibrary fails on any notice, such as one that embeddings were left out.
+func (d scratchDesk) runLibrary(ctx context.Context, result any, args ...string) (cost, error) {
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, d.opco, append([]string{"-c", "operator.yaml", "--json", "library"}, args...)...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = d.dir, &stdout, &stderr
+	cmd := d.command(ctx, append([]string{"--json", "library"}, args...)...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	used, err := measure(cmd)
 	if err != nil || stderr.Len() > 0 {
 		return used, errors.Join(fmt.Errorf("opco library %s: %s", args[0], &stderr), err)
