@@ -2,6 +2,7 @@ package model
 
 import (
 	"fmt"
+	"strings"
 
 	"opco/pkg/budget"
 )
@@ -32,6 +33,11 @@ func listedWindow(model string) int {
 // the older ones refuse.
 func reasons(model string) bool {
 	return !hasAnyPrefix(budget.ModelFamily(model), "gpt-3", "gpt-4", "chatgpt")
+}
+
+// startsInThought knows the open models whose template writes <think> itself.
+func startsInThought(model string) bool {
+	return containsAny(strings.ToLower(model), "deepseek-r1", "qwq", "thinking")
 }
 
 // retirement is a sentence about a model that OpenAI shuts down, or empty.

@@ -140,6 +140,7 @@ func (d *draft) applyDelta(delta *chatDelta) {
 	if thinking := len(delta.Reasoning) + len(delta.ReasoningContent) + len(delta.ReasoningDetails); thinking > 0 {
 		d.size += thinking
 		d.thought = true
+		d.text.parsedElsewhere()
 		d.reasoning.WriteString(delta.ReasoningContent)
 		d.details = append(d.details, delta.ReasoningDetails...)
 	}

@@ -53,6 +53,7 @@ func (c *client) profile() profile {
 		p.provider, p.local, p.dialect = c.local.provider, true, providerNamed(c.local.provider).dialect
 	}
 	p.origin = c.base.Load().Host + "/" + p.model
+	p.opensThinking = p.opensThinking || (p.local || p.provider == customName) && startsInThought(p.model)
 	p.noTools = p.noTools || c.local.noTools
 	if time.Now().After(p.shrunkUntil) {
 		p.shrunk = 0

@@ -57,7 +57,7 @@ func (v *visibleText) write(piece string) {
 		}
 		v.scanned += step
 	}
-	if !v.thinking && !v.held {
+	if !v.thinking && !v.held && strings.TrimSpace(piece) != "" {
 		v.show(v.scanned)
 	}
 }
@@ -91,8 +91,14 @@ func (v *visibleText) scan(all string) (step int, decided bool) {
 			}
 			return len(opening), true
 		case strings.HasPrefix(rest, closing):
-			if !v.thinking && (v.thought || v.quoting || !atStart && strings.IndexByte("`\"'", all[v.scanned-1]) >= 0) {
-				return len(closing), true
+			if !v.thinking || v.presumed {
+				after := rest[len(closing):]
+				if after == "" || after == " " {
+					return 0, false
+				}
+				if v.thought || v.quoting || continuesSentence(after) {
+					return len(closing), true
+				}
 			}
 			v.closedUnopened = !v.thinking
 			v.withdraw()
@@ -104,6 +110,21 @@ func (v *visibleText) scan(all string) (step int, decided bool) {
 		}
 	}
 	return 1, true
+}
+
+// continuesSentence tells a tag that the text is about from one that ends reasoning.
+func continuesSentence(after string) bool {
+	if strings.HasPrefix(after, "``") {
+		return false
+	}
+	return strings.IndexByte("`.,;:)", after[0]) >= 0 || after[0] == ' ' && 'a' <= after[1] && after[1] <= 'z'
+}
+
+// parsedElsewhere notes reasoning in a field of its own: the text then has none.
+func (v *visibleText) parsedElsewhere() {
+	if v.presumed {
+		v.thinking, v.presumed = false, false
+	}
 }
 
 func (v *visibleText) restartAt(offset int) { v.start, v.shown, v.scanned = offset, offset, offset }
@@ -126,6 +147,9 @@ func (v *visibleText) withdraw() {
 // finish returns the answer. Text that was only presumed to be reasoning is the
 // answer after all, if the model came to its own end.
 func (v *visibleText) finish(truncated bool) string {
+	if v.scanned < v.written.Len() {
+		v.write("\n") // nothing more will come to complete a tag
+	}
 	if v.thinking && (!v.presumed || truncated) {
 		return ""
 	}

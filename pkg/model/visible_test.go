@@ -31,6 +31,9 @@ var writtenReplies = []struct{ reply, text, calls string }{
 	{"<think>HIDDEN, and never closed", "", ""},
 	{"<think>HIDDEN <tool_call>{\"name\":\"web_search\"}</tool_call></think>Tides rose.", "Tides rose.", ""},
 	{"Let me see.\n</think>\nTides rose.", "Tides rose.", ""},
+	{"Let me see. </think> Tides rose.", "Tides rose.", ""},
+	{"Let me see.</think>", "", ""},
+	{"Some models write only </think> and no opening tag.", "=", ""},
 	{"R1 writes <think> and then </think> as tags.", "=", ""},
 	{"The `</think>` tag ends it, and 1 < 2 <", "=", ""},
 	{`<tool_call>{"name":"web_search","arguments":{"queries":["x"]},"HIDDEN":1}</tool_call>`, "", searchCall},
@@ -78,6 +81,16 @@ func TestATemplateThatOpensTheReasoningIsLearned(t *testing.T) {
 	same(t, "second shows", second.ever, "Yes.")
 	_, third := mustComplete(t, model, asking("Why?"))
 	same(t, "a reply without reasoning", third.ever, "Plain.")
+}
+
+func TestAModelKnownToStartInThoughtShowsNoneOfIt(t *testing.T) {
+	isolate(t)
+	model, _ := openWith(t, Options{Name: "vllm/Qwen/QwQ-32B"}, saying("Hmm. ", "</think>", "Yes."),
+		streamOf(deltaOf(`{"reasoning":"Hmm."}`), deltaOf(`{"content":"Half"}`), finishWith("length")))
+	_, seen := mustComplete(t, model, asking("Why?"))
+	same(t, "without a parser on the server", seen.ever, "Yes.")
+	_, seen = mustComplete(t, model, asking("Why?"))
+	same(t, "with one", seen.now, "Half")
 }
 
 func TestTextIsShownAsItArrives(t *testing.T) {
