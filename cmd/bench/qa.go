@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"opco/pkg/agent"
 	"opco/pkg/document"
 	"opco/pkg/evidence"
@@ -40,11 +42,18 @@ func runQA(ctx context.Context, env *environment) error {
 		fmt.Printf(" %13s", column)
 	}
 	fmt.Println()
-	for _, set := range sets {
-		if err := set.report(ctx); err != nil {
+	rows := make([]string, len(sets))
+	var group errgroup.Group
+	for i, set := range sets {
+		group.Go(func() (err error) {
+			rows[i], err = set.row(ctx)
 			return err
-		}
+		})
 	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	fmt.Println(strings.Join(rows, "\n"))
 	fmt.Printf("in evidence: within %d tokens (target 85%%). nothing found: although the answer was there.\n", qaRoom)
 	fmt.Println("in summary, in brief: of the extractive model.")
 	fmt.Println("With the question's own articles taken away, it is right to find no passage, and to write no brief.")
@@ -97,17 +106,17 @@ func (q question) answeredIn(body string) bool {
 
 var qaColumns = [...]string{"top 1", "top 5", "in evidence", "nothing found", "in summary", "in brief", "no passage", "no brief"}
 
-func (s *qaSet) report(ctx context.Context) error {
+func (s *qaSet) row(ctx context.Context) (string, error) {
 	var counts [len(qaColumns)]int
 	for _, q := range s.questions {
 		on, err := askExtractive(ctx, q.Question, s.passages)
 		if err != nil {
-			return err
+			return "", err
 		}
 		others := slices.DeleteFunc(slices.Clone(s.passages), func(p evidence.Passage) bool { return slices.Contains(q.Articles, p.Source.URL) })
 		off, err := askExtractive(ctx, q.Question, others)
 		if err != nil {
-			return err
+			return "", err
 		}
 		summary, _, _ := strings.Cut(on.quoted, "## Key findings")
 		for i, hit := range [len(qaColumns)]bool{
@@ -120,12 +129,11 @@ func (s *qaSet) report(ctx context.Context) error {
 			}
 		}
 	}
-	fmt.Printf("%-10s %9d %8d", s.name, len(s.questions), len(s.passages))
+	row := fmt.Sprintf("%-10s %9d %8d", s.name, len(s.questions), len(s.passages))
 	for _, count := range counts {
-		fmt.Printf(" %12.1f%%", 100*float64(count)/float64(len(s.questions)))
+		row += fmt.Sprintf(" %12.1f%%", 100*float64(count)/float64(len(s.questions)))
 	}
-	fmt.Println()
-	return nil
+	return row, nil
 }
 
 // qaAttempt is one question's way from ranking to a brief.

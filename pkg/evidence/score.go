@@ -19,7 +19,7 @@ const (
 	everydayElsewhereCredit = 0.25
 	// straddleWeight discounts a pair of characters that is nowhere in the
 	// pool: most often it is the end of one word and the start of the next.
-	straddleWeight = 0.5
+	straddleWeight = 0.3
 )
 
 // What decides the order. Each weight adds to BM25, for a keyword that is in
