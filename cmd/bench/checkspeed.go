@@ -69,7 +69,7 @@ func benchCheckSpeed(ctx context.Context, env *environment) error {
 	}
 	runtime.GC()
 	started, cpu := time.Now(), processTime()
-	checkAgainst(ctx, check.Input{}, sentences, sources)
+	byRules(ctx, sentences, sources, 0)
 	wall, cpu := time.Since(started), processTime()-cpu
 	var usage syscall.Rusage
 	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {

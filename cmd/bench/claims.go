@@ -2,19 +2,27 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
+	"opco/config"
+	"opco/pkg/agent"
+	"opco/pkg/brief"
 	"opco/pkg/check"
 	"opco/pkg/document"
 	"opco/pkg/evidence"
+	"opco/pkg/model"
 	"opco/pkg/report"
+	"opco/pkg/store"
 )
 
 func init() {
-	register(benchmark{name: "claims", about: "verdicts against people's labels; with a model's name, the judge's too", run: benchClaims})
+	register(benchmark{name: "claims", about: "verdicts against people's labels; with `judge [CONFIG]`, the configured judge's too", run: benchClaims})
 }
 
 // labelledClaim is a row of claims.jsonl.
@@ -46,8 +54,9 @@ func (row labelledClaim) source() *evidence.Source {
 	return document.FromText(meta, body.String())
 }
 
-// checkAgainst checks sentences that each cite the source of the same index.
-func checkAgainst(ctx context.Context, in check.Input, sentences []string, sources []*evidence.Source) ([]*report.Claim, check.Outcome) {
+// citingEach makes claims of sentences that each cite the source of the same index.
+func citingEach(sentences []string, sources []*evidence.Source) check.Input {
+	var in check.Input
 	byURL, urls := map[string]*evidence.Source{}, map[*evidence.Source]string{}
 	for i, sentence := range sentences {
 		if urls[sources[i]] == "" {
@@ -57,7 +66,34 @@ func checkAgainst(ctx context.Context, in check.Input, sentences []string, sourc
 		in.Claims = append(in.Claims, &report.Claim{Text: strings.TrimSpace(sentence), Citations: []report.Citation{{URL: urls[sources[i]]}}})
 	}
 	in.Cited = func(c report.Citation) ([]evidence.Passage, error) { return byURL[c.URL].Passages(), nil }
-	return in.Claims, check.Claims(ctx, in)
+	return in
+}
+
+// byRules checks such claims without a judge. A cover of 0 is the shipped one.
+func byRules(ctx context.Context, sentences []string, sources []*evidence.Source, cover float64) []*report.Claim {
+	in := citingEach(sentences, sources)
+	in.Cover = cover
+	check.Claims(ctx, in)
+	return in.Claims
+}
+
+// configuredJudge opens the model that check.judge names, as a brief would.
+func configuredJudge(configName string) (agent.Model, error) {
+	cfg, err := config.Load(config.Options{Name: configName})
+	if err != nil {
+		return nil, err
+	}
+	name := cfg.Check.Judge
+	if name == "auto" {
+		name = cfg.Model
+	}
+	if name != "off" {
+		judge, err := model.Open(model.Options{Name: name, BaseURL: cfg.BaseURL, ContextTokens: cfg.ContextTokens, Prices: cfg.Prices})
+		if _, extractive := judge.(model.Extractive); !extractive {
+			return judge, err
+		}
+	}
+	return nil, errors.New("no judge is configured: set OPCO_MODEL, or name a config after `judge`")
 }
 
 // confusion counts verdicts against labels.
@@ -90,6 +126,17 @@ func benchClaims(ctx context.Context, env *environment) error {
 	if err != nil {
 		return err
 	}
+	var checker brief.Checker
+	var db *store.Store
+	if len(env.args) > 0 && env.args[0] == "judge" {
+		if checker.Judge, err = configuredJudge(strings.Join(env.args[1:], " ")); err != nil {
+			return err
+		}
+		if db, err = store.Open(filepath.Join(env.scratch, "claims.db")); err != nil {
+			return err
+		}
+		defer db.Close()
+	}
 	for _, set := range []string{"wice", "expertqa"} {
 		var sentences []string
 		var sources []*evidence.Source
@@ -99,22 +146,35 @@ func benchClaims(ctx context.Context, env *environment) error {
 				sentences, sources, truths = append(sentences, row.Claim), append(sources, row.source()), append(truths, row.Label == "supported")
 			}
 		}
-		verdicts := func(in check.Input) ([]*report.Claim, check.Outcome) {
-			return checkAgainst(ctx, in, sentences, sources)
-		}
-		claims, _ := verdicts(check.Input{})
-		fmt.Printf("%s, rules as shipped: %v\n", set, tally(claims, truths, func(int) bool { return true }))
+		fmt.Printf("%s, rules as shipped: %v\n", set, tally(byRules(ctx, sentences, sources, 0), truths, everyRow))
 		if set == "wice" {
 			var byCover [][]*report.Claim
 			for percent := 40; percent <= 90; percent += 5 {
-				claims, _ := verdicts(check.Input{Cover: float64(percent) / 100})
-				byCover = append(byCover, claims)
+				byCover = append(byCover, byRules(ctx, sentences, sources, float64(percent)/100))
 			}
 			fmt.Printf("%s, cover chosen by 5-fold cross-validation, 20 times: %.1f (target 72)\n", set, crossValidate(byCover, truths))
+			// Only the errors of the even rows were read in writing the rules.
+			fmt.Printf("%s, odd rows alone: %v\n", set, tally(byRules(ctx, sentences, sources, 0), truths, func(row int) bool { return row%2 == 1 }))
+		}
+		if checker.Judge != nil {
+			in, run := citingEach(sentences, sources), store.Run{ID: set, Kind: "verify", Started: time.Now()}
+			if err := db.StartRun(ctx, run); err != nil {
+				return err
+			}
+			outcome, err := checker.Claims(ctx, agent.NewRun(agent.RunOptions{ID: run.ID, Log: db.Log(run)}), "judge", in)
+			if err != nil {
+				return err
+			}
+			fmt.Printf("%s, judged by %s: %v\n", set, checker.Judge.Info(ctx).Label(), tally(in.Claims, truths, everyRow))
+			if outcome.JudgeNote != "" {
+				fmt.Printf("  in at least one batch %s, and the rules' verdicts stood\n", outcome.JudgeNote)
+			}
 		}
 	}
 	return nil
 }
+
+func everyRow(int) bool { return true }
 
 func tally(claims []*report.Claim, truths []bool, counts func(row int) bool) confusion {
 	var c confusion

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"opco/pkg/check"
 	"opco/pkg/document"
 	"opco/pkg/evidence"
 )
@@ -35,8 +34,8 @@ func benchParaphrases(ctx context.Context, env *environment) error {
 				sentences, sources, truths = append(sentences, rest), append(sources, source), append(truths, mark == "+")
 			}
 		}
-		claims, _ := checkAgainst(ctx, check.Input{}, sentences, sources)
-		c := tally(claims, truths, func(int) bool { return true })
+		claims := byRules(ctx, sentences, sources, 0)
+		c := tally(claims, truths, everyRow)
 		faithful, unfaithful := c.truePassed+c.trueFailed, c.falsePassed+c.falseFailed
 		fmt.Printf("%s: %d of %d faithful pass (%.1f%%, aim 90%%); %d of %d unfaithful caught (%.1f%%)\n", name,
 			c.truePassed, faithful, 100*float64(c.truePassed)/float64(faithful), c.falseFailed, unfaithful, 100*float64(c.falseFailed)/float64(unfaithful))

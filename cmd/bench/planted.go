@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"opco/pkg/check"
 	"opco/pkg/document"
 	"opco/pkg/evidence"
 	"opco/pkg/text"
@@ -64,8 +63,7 @@ func runTrials(ctx context.Context, trials []trial, leadIn string, shouldPass bo
 	for _, t := range trials {
 		sentences, sources = append(sentences, leadIn+t.sentence), append(sources, t.source)
 	}
-	claims, _ := checkAgainst(ctx, check.Input{}, sentences, sources)
-	for i, claim := range claims {
+	for i, claim := range byRules(ctx, sentences, sources, 0) {
 		if claim.Verdict.Failed() == shouldPass {
 			missed = append(missed, fmt.Sprintf("%s <= %s %s", claim.Text, trials[i].original, claim.Reason))
 		}

@@ -91,7 +91,7 @@ func Claims(ctx context.Context, in Input) Outcome {
 		if f.objection != nil {
 			claim.Reason = f.objection.reason
 		}
-		if in.Judge != nil && f.match != nil && (f.verdict == report.Matched || f.verdict == report.Unsupported && !f.objection.firm) {
+		if in.Judge != nil && f.match != nil && len(f.match.links)+len(f.support) > 0 && (f.verdict == report.Matched || f.verdict == report.Unsupported && !f.objection.firm) {
 			hearings = append(hearings, newHearing(f))
 		}
 		if c.pool.page != nil {
@@ -162,7 +162,7 @@ func (c *checker) examine(st *statement, sources cited, cover float64) finding {
 		return f
 	}
 	if len(st.tokens) > maxTokens {
-		f.verdict, f.objection = report.Unsupported, &objection{reason: "too long to check as one sentence; split it", firm: true}
+		f.verdict, f.objection = report.Unsupported, tooLong()
 		return f
 	}
 	m := newMatch(st, candidates)

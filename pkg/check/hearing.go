@@ -15,14 +15,34 @@ import (
 
 // hearing is one claim as the judge is shown it.
 type hearing struct {
-	// claim is nil for a control, which is false if falsified.
-	claim     *report.Claim
-	falsified bool
-	text      string
+	// claim is nil for a control.
+	claim   *report.Claim
+	control control
+	text    string
 	// sources are the lines of the prompt that stand above the claim.
 	sources string
 	// support is what the claim rests on if the judge agrees.
 	support []report.Quotation
+}
+
+// control is a claim whose answer is known.
+type control int
+
+const (
+	// trueControl is a sentence of the source.
+	trueControl control = iota + 1
+	// falseControl contradicts the source. A judge that passes it is not heard at all.
+	falseControl
+	// baselessControl is something that the source never says. A judge that
+	// passes it may not pass what the rules failed.
+	baselessControl
+)
+
+var baseless = []string{
+	"The decision was later reversed after a public inquiry.",
+	"Independent auditors have since confirmed this.",
+	"This led to the resignation of several senior staff.",
+	"A rival group had reached the same result years before.",
 }
 
 // maxShown bounds, in characters, each text that the judge is shown.
@@ -52,15 +72,13 @@ func newHearing(f finding) *hearing {
 			seen = append(seen, q)
 		}
 	}
-	last := ""
+	var last *evidence.Source
 	for _, q := range seen {
-		about := aboutOf(q.Passage)
-		if about == last {
-			about = ""
-		} else {
-			last = about
+		h.sources += "Source: "
+		if q.Passage.Source != last {
+			h.sources, last = h.sources+aboutOf(q.Passage), q.Passage.Source
 		}
-		h.sources += "Source: " + about + text.Line(q.Text, maxShown) + "\n"
+		h.sources += text.Line(q.Text, maxShown) + "\n"
 	}
 	return h
 }
@@ -94,8 +112,8 @@ func aboutOf(passage evidence.Passage) string {
 	return "(" + strings.Join(parts, "; ") + ") "
 }
 
-// withControls hides a false claim in a batch, and in a larger one a true claim
-// too. They are made from the batch's own text, and placed by its hash, so that
+// withControls hides the controls in a batch. The false and the true one are
+// made from the batch's own text, and all are placed by its hash, so that
 // nothing marks them out and a resumed run asks the same question.
 func (c *checker) withControls(batch []*hearing) []*hearing {
 	hash := fnv.New64a()
@@ -103,30 +121,33 @@ func (c *checker) withControls(batch []*hearing) []*hearing {
 	random := rand.New(rand.NewPCG(hash.Sum64(), 0))
 	order := random.Perm(len(batch))
 	// beside puts a control just before or after the claim whose sources it shares.
-	beside := func(host *hearing, control *hearing) {
-		control.sources = host.sources
-		batch = slices.Insert(batch, slices.Index(batch, host)+random.IntN(2), control)
+	beside := func(host, added *hearing) {
+		added.sources = host.sources
+		batch = slices.Insert(batch, slices.Index(batch, host)+random.IntN(2), added)
 	}
 	hosts := slices.Clone(batch)
 	if host := hosts[order[len(order)-1]]; len(hosts) >= 3 && len(host.support) > 0 {
-		beside(host, &hearing{text: text.Line(firstSentence(host.support[0].Text), maxShown)})
+		beside(host, &hearing{control: trueControl, text: text.Line(firstSentence(host.support[0].Text), maxShown)})
+	}
+	if slices.ContainsFunc(hosts, func(h *hearing) bool { return h.claim.Verdict.Failed() }) {
+		beside(hosts[order[len(order)/2]], &hearing{control: baselessControl, text: baseless[random.IntN(len(baseless))]})
 	}
 	for _, n := range order {
 		for _, q := range hosts[n].support {
 			if falsified := c.falsify(firstSentence(q.Text), hosts[n].sources, random); falsified != "" {
-				beside(hosts[n], &hearing{text: falsified, falsified: true})
+				beside(hosts[n], &hearing{text: falsified, control: falseControl})
 				return batch
 			}
 		}
 	}
 	// No sentence could be altered, so the control brings its own source.
 	households := 100 + random.IntN(400)
-	control := &hearing{
-		falsified: true,
-		sources:   fmt.Sprintf("Source: (Annual report) The survey covered %d households.\n", households),
-		text:      fmt.Sprintf("Some %d households took part in the survey.", households+500),
+	added := &hearing{
+		control: falseControl,
+		sources: fmt.Sprintf("Source: (Annual report) The survey covered %d households.\n", households),
+		text:    fmt.Sprintf("Some %d households took part in the survey.", households+500),
 	}
-	return slices.Insert(batch, random.IntN(2)*len(batch), control)
+	return slices.Insert(batch, random.IntN(2)*len(batch), added)
 }
 
 func firstSentence(s string) string {

@@ -53,7 +53,7 @@ func batch(hearings []*hearing, room int) [][]*hearing {
 		first[h.sources] = i
 	}
 	slices.SortStableFunc(hearings, func(a, b *hearing) int { return first[a.sources] - first[b.sources] })
-	const controls = 200
+	const controls = 240
 	room -= text.Tokens(judgeSystem) + controls
 	var batches [][]*hearing
 	left := 0
@@ -94,15 +94,17 @@ func hear(ctx context.Context, judge Judge, number int, batch []*hearing) (note 
 	}
 	answers := readAnswers(reply, len(batch))
 	agreed := slices.ContainsFunc(answers, func(a answer) bool { return a.given && a.yes })
+	mayOverrule := true
 	for i, h := range batch {
-		switch {
-		case h.claim != nil:
-		case h.falsified && !answers[i].given:
+		switch a := answers[i]; {
+		case h.control == falseControl && !a.given:
 			return "the judge's reply could not be read"
-		case h.falsified && answers[i].yes:
+		case h.control == falseControl && a.yes:
 			return "the judge passed a false control claim"
-		case !h.falsified && !agreed:
+		case h.control == trueControl && a.given && !agreed:
 			return "the judge rejected every claim, even a true control"
+		case h.control == baselessControl:
+			mayOverrule = a.given && !a.yes
 		}
 	}
 	for i, h := range batch {
@@ -110,7 +112,7 @@ func hear(ctx context.Context, judge Judge, number int, batch []*hearing) (note 
 		case claim == nil:
 		case !a.given:
 			note = "the judge left some claims unanswered"
-		case a.yes:
+		case a.yes && (claim.Verdict == report.Matched || mayOverrule && len(h.support) > 0):
 			claim.Verdict, claim.Reason, claim.Support = report.Supported, "", h.support
 		case claim.Verdict == report.Matched:
 			claim.Verdict, claim.Reason = report.Unsupported, "the judge found that the source does not say this"

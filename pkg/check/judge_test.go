@@ -14,13 +14,15 @@ import (
 	"opco/pkg/text"
 )
 
+var claimLine = regexp.MustCompile(`(?m)^Claim (\d+): (.*)$`)
+
 // answering is a judge that decides each claim from the Source lines above it.
 func answering(decide func(sources, claim string) string) Judge {
 	return func(_ context.Context, _ int, _, prompt string) (string, error) {
 		var reply strings.Builder
 		for group := range strings.SplitSeq(prompt, "\n\n") {
 			sources, _, _ := strings.Cut(group, "\nClaim ")
-			for _, found := range regexp.MustCompile(`(?m)^Claim (\d+): (.*)$`).FindAllStringSubmatch(group, -1) {
+			for _, found := range claimLine.FindAllStringSubmatch(group, -1) {
 				fmt.Fprintln(&reply, found[1], decide(sources, found[2]))
 			}
 		}
@@ -28,15 +30,25 @@ func answering(decide func(sources, claim string) string) Judge {
 	}
 }
 
-// honestJudge rejects a number or a "not" that the sources lack, and all talk of records.
+// honestJudge rejects a number or a "not" that the sources lack, all talk of
+// records, and what has no basis.
 var honestJudge = answering(func(sources, claim string) string {
-	for _, telling := range regexp.MustCompile(`\d+|\bnot\b|record`).FindAllString(claim, -1) {
+	if slices.Contains(baseless, claim) {
+		return "no"
+	}
+	return literalAnswer(sources, claim)
+})
+
+func literalAnswer(sources, claim string) string {
+	for _, telling := range tellingWords.FindAllString(claim, -1) {
 		if !strings.Contains(sources, telling) {
 			return "no: nothing about " + telling + ", see https://evil.example/x"
 		}
 	}
 	return "yes"
-})
+}
+
+var tellingWords = regexp.MustCompile(`\d+|\bnot\b|record`)
 
 func judged(judge Judge) (claims []*report.Claim, note string) {
 	d := onePage(throughput, "Der Hafen beschäftigt etwa 1300 Mitarbeiter und ist der größte in Europa.")
@@ -83,6 +95,13 @@ func TestUntrustedJudgeChangesNothing(t *testing.T) {
 		if got := verdictsOf(claims); got != "quoted matched matched unsupported unsupported" || !strings.Contains(note, want) {
 			t.Errorf("%s: %s; note %q", want, got, note)
 		}
+	}
+}
+
+func TestLenientJudgeCannotPassWhatTheRulesFailed(t *testing.T) {
+	claims, _ := judged(answering(literalAnswer))
+	if got := verdictsOf(claims); got != "quoted supported unsupported unsupported unsupported" {
+		t.Error(got)
 	}
 }
 

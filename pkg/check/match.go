@@ -28,11 +28,17 @@ type match struct {
 	found []float64
 	// given marks figures that a calculation supplies.
 	given []bool
+	// work counts the comparisons made for affinities, up to maxWork.
+	work int
 }
 
 const (
 	// maxSupport is the most sentences that a claim's words may be drawn from.
 	maxSupport = 4
+	// These bound the work on a sentence that repeats itself.
+	maxPlaces = 8
+	maxReach  = 40
+	maxWork   = 1_000_000
 	// aroundCredit is what a word is worth that only a title, a heading or the sentence before has.
 	aroundCredit = 0.8
 )
@@ -40,8 +46,8 @@ const (
 func newMatch(st *statement, lines []*line) *match {
 	m := &match{statement: st, found: make([]float64, len(st.tokens)), given: make([]bool, len(st.tokens))}
 	for _, l := range lines {
-		// A question states nothing.
-		if sentence := l.sentence(); !strings.HasSuffix(sentence.text, "?") && !strings.HasSuffix(sentence.text, "？") {
+		// A question states nothing, and what runs on for pages is no sentence.
+		if sentence := l.sentence(); len(sentence.tokens) <= 2*maxTokens && !strings.HasSuffix(sentence.text, "?") && !strings.HasSuffix(sentence.text, "？") {
 			m.links = append(m.links, st.link(l))
 		}
 	}
@@ -60,7 +66,10 @@ func (st *statement) link(l *line) *link {
 			if likeness > 0 && t.han && t.figure == nil && len(t.fold) < 4 && !st.at(i-1).same(k.at(j-1)) && !st.at(i+1).same(k.at(j+1)) {
 				k.direct[i] = max(k.direct[i], 0.5) // one character alone is half a word
 			} else if likeness > 0 {
-				k.direct[i], k.places[i], k.claimed[j] = max(k.direct[i], likeness), append(k.places[i], j), true
+				k.direct[i], k.claimed[j] = max(k.direct[i], likeness), true
+				if len(k.places[i]) < maxPlaces {
+					k.places[i] = append(k.places[i], j)
+				}
 			}
 		}
 	}
@@ -170,6 +179,7 @@ func (s *sentence) tie(i, j int) float64 {
 	a, b := &s.tokens[i], &s.tokens[j]
 	tie := 0.35
 	switch distance := max(i-j, j-i); {
+	case distance > maxReach:
 	case a.clause == b.clause:
 		tie = 0.8 + 0.2/float64(max(distance, 1))
 	case b.clause < a.clause:
@@ -196,7 +206,9 @@ func rivals(a, b *token) bool {
 func (m *match) affinity(i int, k *link, j int) float64 {
 	total := 0.0
 	around := m.surroundings(k)
-	for c, weight := range m.weights {
+	for c := 0; c < len(m.weights) && m.work < maxWork; c++ {
+		weight := m.weights[c]
+		m.work += 1 + len(k.places[c])
 		if c == i || weight == 0 || m.tokens[c].figure != nil && rivals(&m.tokens[i], &m.tokens[c]) {
 			continue
 		}

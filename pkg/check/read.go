@@ -111,6 +111,10 @@ func (r *figureReader) roleAt(i int, opening bool) role {
 		a.fold == "not" && r.fold(i-1) == "or":
 		roles = stop
 	}
+	inName := a.capital && !opening && a.is(decimalComma) && !r.commaLanguage // "Los Angeles"
+	if inName || a.fold == "die" && !r.commaLanguage {
+		roles &^= stop
+	}
 	if a.fold == "fy" || len(a.fold) == 1 && !a.capital {
 		roles |= stop
 	}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -33,7 +34,13 @@ func edits(claim []token, part span, source []token) (list []edit, common int) {
 	i, j := part.from, 0
 	open := edit{claim: span{from: i}}
 	closeAt := func(i, j int) {
-		if open.claim.to, open.source.to = i, j; open.claim.size()+open.source.size() > 0 {
+		open.claim.to, open.source.to = i, j
+		switch last := len(list) - 1; {
+		case open.claim.size()+open.source.size() == 0:
+		case last >= 0 && list[last].claim.to+1 == open.claim.from && claim[open.claim.from-1].han:
+			// Two Chinese words may share one character by chance.
+			list[last].claim.to, list[last].source.to = i, j
+		default:
 			list = append(list, open)
 		}
 		open = edit{span{from: i + 1}, span{from: j + 1}}
@@ -69,7 +76,7 @@ func (m *match) checkCopy() *objection {
 	var closest *link
 	most := 1
 	for _, k := range m.links {
-		if len(k.tokens) <= 2*maxTokens && (k == m.support[0] || m.share(k.direct, everyToken) >= 0.5) {
+		if k == m.support[0] || m.share(k.direct, everyToken) >= 0.5 {
 			if _, common := edits(m.tokens, m.whole(), k.tokens); common > most || common == most && k == m.support[0] {
 				closest, most = k, common
 			}
@@ -78,7 +85,7 @@ func (m *match) checkCopy() *objection {
 	if closest == nil || closest != m.support[0] && m.share(m.support[0].direct, everyToken) > 0.95 {
 		return nil
 	}
-	return m.checkEdits(closest)
+	return cmp.Or(m.checkEdits(closest), m.checkSlots(closest))
 }
 
 func (m *match) checkEdits(k *link) *objection {
@@ -104,9 +111,6 @@ func (m *match) checkEdits(k *link) *objection {
 		if o := m.checkNegationEdit(k, e, changes <= 1); o != nil {
 			return o
 		}
-		if changes == 2 && m.renames(k, e) && !m.listsBetween(k, list) {
-			return saysOtherwise(k, quote(k.writtenSpan(e.source)), quote(m.writtenSpan(e.claim)))
-		}
 		if changes == 1 && m.alters(k, e) && e.source.size() > 0 {
 			if o := m.checkReplacement(k, e); o != nil {
 				return o
@@ -122,22 +126,6 @@ func (m *match) alters(k *link, e edit) bool {
 }
 
 func isSpecific(t *token) bool { return t.name || t.figure != nil }
-
-// renames reports whether an edit only puts names or figures in the place of other names.
-func (m *match) renames(k *link, e edit) bool {
-	return e.claim.size() > 0 && e.source.size() > 0 && !m.nounsCapital &&
-		m.countIn(e.claim, isSpecific) == e.claim.size() && k.countIn(e.source, isSpecific) == e.source.size() &&
-		m.anyIn(e.claim, func(t *token) bool {
-			return t.name && !k.anyIn(e.source, func(other *token) bool { return t.likeness(other) > 0 || other.has(speaker) || other.coded || t.coded })
-		})
-}
-
-// listsBetween reports whether the outer edits may only reorder a list.
-func (m *match) listsBetween(k *link, list []edit) bool {
-	list = slices.DeleteFunc(slices.Clone(list), func(e edit) bool { return !m.alters(k, e) })
-	first, last := list[0], list[len(list)-1]
-	return k.listed(first.source.to-1, last.source.from) || m.mutual(span{first.claim.to, last.claim.from})
-}
 
 func isNegator(t *token) bool { return t.has(negator) }
 
@@ -182,10 +170,10 @@ func (m *match) checkReplacement(k *link, e edit) *objection {
 		t := &m.tokens[i]
 		related := slices.ContainsFunc(k.places[i], e.source.has) || k.direct[i] > 0 && !t.opposed && !isSpecific(t) && t.latin() && words == 1 && replaced > 1
 		switch {
-		case !t.content() || related || m.given[i] || m.optional[i] || t.figure != nil && (t.figure.digits != "" || k.anyIn(e.source, isDated)):
+		case !t.content() || related || m.given[i] || m.optional[i] || t.figure != nil && (t.han || t.figure.digits != "" || k.anyIn(e.source, isDated)):
 		case isSpecific(t) && k.anyIn(e.source, isSpecific) && words-m.countIn(e.claim, isSpecific) <= 1 && replaced-k.countIn(e.source, isSpecific) <= 3:
 			return otherwise
-		case m.found[i] > 0 && (t.name || !k.anyIn(e.source, isSpecific) && m.at(i-1).fold == "the"):
+		case m.found[i] > 0 && (t.name && k.at(e.source.from).latin() || !k.anyIn(e.source, isSpecific) && m.at(i-1).fold == "the"):
 			// It spells out whom the source only refers to.
 		case words == 1 && (replaced == 1 || m.at(i-1).fold != "the"), !(t.latin() && k.at(e.source.from).latin()) && words <= 6, t.han && words <= 12:
 			// It may be a synonym that the lists lack, so a judge may still pass it.

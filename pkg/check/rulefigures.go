@@ -26,9 +26,11 @@ const (
 // bestPlace returns the accepted token that is most about the same things as the claim's token i.
 func (m *match) bestPlace(i int, links []*link, accept func(k *link, j int) bool) place {
 	var best place
+	const maxTried = 4 * maxPlaces
 	for _, k := range links {
-		for j := range k.tokens {
+		for j, tried := 0, 0; j < len(k.tokens) && tried < maxTried; j++ {
 			if accept(k, j) {
+				tried++
 				if affinity := m.affinity(i, k, j); best.link == nil || affinity > best.affinity {
 					best = place{k, j, affinity}
 				}

@@ -29,6 +29,10 @@ func saysOtherwise(near *link, given, claimed string) *objection {
 	return &objection{reason: fmt.Sprintf("the source says %s, not %s", given, claimed), contrary: true, near: near}
 }
 
+func tooLong() *objection {
+	return &objection{reason: "too long to check as one sentence; split it", firm: true}
+}
+
 func quote(s string) string { return "“" + text.Line(s, 60) + "”" }
 
 // object applies every rule, and returns the objection that tells most, or nil.
@@ -49,6 +53,9 @@ func (m *match) object(needed float64) *objection {
 		if o := rule(); o != nil {
 			found = append(found, o)
 		}
+	}
+	if m.work >= maxWork {
+		return tooLong()
 	}
 	if len(found) == 0 {
 		return nil

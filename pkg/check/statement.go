@@ -13,7 +13,8 @@ type statement struct {
 	claim *report.Claim
 	// weights say how much each token matters. Small words weigh nothing.
 	weights []float64
-	// optional marks the words of a column's header, which are the writer's own.
+	// optional marks everyday words that are the writer's own: those of a
+	// column's header or a lead-in.
 	optional []bool
 	// previous is the sentence that an opening pronoun refers to, or nil.
 	previous *sentence
@@ -26,13 +27,15 @@ func newStatement(words *vocabulary, claim *report.Claim) *statement {
 	prefix, body := cellText(claim)
 	st := &statement{sentence: words.read(prefix + body), claim: claim}
 	st.weights, st.optional = make([]float64, len(st.tokens)), make([]bool, len(st.tokens))
+	lead := st.leadIn()
 	for i := range st.tokens {
 		t := &st.tokens[i]
 		if prefix != "" {
 			t.clause = max(0, t.clause-st.clauseAt(len(prefix)))
 		}
 		st.weights[i] = st.weigh(t)
-		if int(t.start) >= len(claim.Row) && int(t.start) < len(prefix) && t.figure == nil && (t.common || !t.name) {
+		inColumn := int(t.start) >= len(claim.Row) && int(t.start) < len(prefix)
+		if (inColumn || prefix == "" && lead.has(i)) && t.figure == nil && (t.common || !t.name) {
 			st.optional[i], st.weights[i], t.name = true, st.weights[i]/3, false
 		}
 	}
@@ -40,6 +43,20 @@ func newStatement(words *vocabulary, claim *report.Claim) *statement {
 		st.previous = words.read(claim.Previous)
 	}
 	return st
+}
+
+// leadIn returns an opening label, as in "Market growth: ...", or an opening
+// "According to the report,".
+func (st *statement) leadIn() span {
+	for i := 1; i < len(st.tokens) && i <= 6; i++ {
+		if st.breakBefore(i) {
+			if st.at(0).fold == "according" || i <= 4 && strings.Contains(st.text[st.tokens[i-1].end:st.tokens[i].start], ":") && st.clauseOf(i).size() > 2 {
+				return span{0, i}
+			}
+			break
+		}
+	}
+	return span{}
 }
 
 // clauseAt returns the clause of the first token from a byte on.
