@@ -79,7 +79,7 @@ func (w Writer) verify(ctx context.Context, run *agent.Run, draft *Draft, markdo
 	if !anyVerified(checked.Report) && (!draft.Request.Strict || len(checked.Claims) == 0) {
 		return NoEvidence(run, "nothing that was read answers the topic")
 	}
-	if checked.judgeNote != "" {
+	if checked.judgeNote != "" && slices.ContainsFunc(checked.Claims, func(claim *report.Claim) bool { return claim.Verdict == report.Matched }) {
 		draft.Notices = append(draft.Notices, "Meaning was not checked for the sentences marked matched: "+checked.judgeNote)
 	}
 	draft.Report = checked.Report
