@@ -30,7 +30,17 @@ type Verified struct {
 // Prepare reads the sources whose text the record lacks, each once and side by
 // side, and returns the input for the check.
 func (d *Document) Prepare(ctx context.Context, opener Opener) (check.Input, error) {
-	return check.Input{Claims: d.Claims, Cited: d.cited, UserText: d.Front.Topic}, d.open(ctx, opener, false)
+	if err := d.open(ctx, opener, false); err != nil {
+		return check.Input{}, err
+	}
+	for _, claim := range d.Claims {
+		for _, citation := range slices.Backward(claim.Citations) {
+			if passages, _ := d.cited(citation); len(passages) > 0 {
+				claim.DropTitle(citation, passages[0].Source)
+			}
+		}
+	}
+	return check.Input{Claims: d.Claims, Cited: d.cited, UserText: d.Front.Topic}, nil
 }
 
 // Restore gives each claim that has not passed its recorded verdict, if it

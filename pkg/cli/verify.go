@@ -84,7 +84,7 @@ func (e *Env) readReport(ctx context.Context) (string, error) {
 func printVerdicts(env *Env, result *desk.VerifyResult) {
 	for i, claim := range result.Claims {
 		if i == 0 {
-			printFinding(env, "#", "VERDICT", dim, "CLAIM")
+			fmt.Fprintln(env.Out, paint(env.Out, dim, "  #  VERDICT      CLAIM"))
 		}
 		colour := green
 		if claim.Verdict.Failed() {

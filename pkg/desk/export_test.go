@@ -145,3 +145,51 @@ func TestAnExportedWordFileCanBeVerified(t *testing.T) {
 		t.Errorf("%+v", result)
 	}
 }
+
+func TestEveryKindOfClaimSurvives(t *testing.T) {
+	pages := []lab.Page{{Site: "a", Title: "Rotterdam", Text: throughput + "\n\n" + dredging}, {Site: "b", Title: "Rotterdam news", Text: "In 2025, container throughput in Rotterdam rose 3.1% to 14.2 million TEU, the port said."}}
+	script := func(r lab.Request) lab.Reply {
+		switch {
+		case r.IsJudge():
+			return lab.Competent(r)
+		case r.Rounds() == 0:
+			return lab.Calling("web_search", map[string][]string{"queries": {"Rotterdam throughput dredging"}})
+		case r.Rounds() == 1:
+			return lab.Calling("calculator", map[string]string{"expression": "40 / 12"})
+		}
+		label := func(words string) string {
+			for _, passage := range r.Passages() {
+				if strings.Contains(passage.Text, words) {
+					return " [" + passage.Label + "]"
+				}
+			}
+			return ""
+		}
+		return lab.Reply{Text: "## Summary\n" + throughput + label(throughput) + "\n\n## Key findings\n" +
+			"- Dredging the harbour cost 3.33 million euros a month." + label(dredging) + label("40 / 12") + "\n" +
+			"- So the harbour is likely to need more dredging." + label(dredging) + " [inference]\n\n" +
+			"| Port | Throughput |\n|---|---|\n| Rotterdam | 14.2 million TEU" + label(throughput) + " |\n"}
+	}
+	world := reportLab(t, lab.Options{Pages: pages, Script: script})
+	d := reportDesk(t, world, true)
+	path := writeTestBrief(t, d)
+	written, _ := os.ReadFile(path)
+	calls := len(world.Requests())
+	bundle, content := exported(t, d, ExportRequest{Brief: path, Format: "bundle"})
+	body, _, _ := strings.Cut(string(written), "## Tool traces")
+	if !strings.Contains(content, body) || !strings.Contains(body, "**Calculation**") || !strings.Contains(body, "*Agrees.*") || strings.Contains(body, "Not verified") {
+		t.Errorf("the brief is\n%s\nand its bundle\n%s", written, content)
+	}
+	if result, err := reportDesk(t, world, false).Verify(t.Context(), VerifyRequest{Markdown: string(bundle.Data)}, Door{}); err != nil || len(result.Claims) != 4 {
+		t.Errorf("%v: %+v", err, result)
+	}
+	if _, err := d.Refresh(t.Context(), RefreshRequest{Brief: path}, Door{}); err != nil || len(world.Requests()) != calls {
+		t.Errorf("%v, or a model was called", err)
+	}
+
+	// A cell's verdict does not follow it into another row.
+	editFile(t, path, "| Rotterdam |", "| Hamburg |")
+	if _, err := d.Verify(t.Context(), VerifyRequest{Report: path}, Door{}); fault.KindOf(err) != fault.Rejected {
+		t.Errorf("got %v", err)
+	}
+}

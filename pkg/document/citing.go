@@ -64,7 +64,7 @@ func pageMarkdown(content string) (string, error) {
 	}
 	// A raised number is a citation, and would otherwise run into the word before it.
 	convert.Register.RendererFor("sup", converter.TagTypeInline, func(ctx converter.Context, w converter.Writer, n *html.Node) converter.RenderStatus {
-		if find(n, "a") != nil {
+		if find(n, "a") != nil || n.Parent.Data == "a" {
 			return converter.RenderTryNext
 		}
 		_, _ = w.WriteString("<sup>" + html.EscapeString(textOf(n)) + "</sup>") // a buffer

@@ -70,7 +70,7 @@ func (r *reader) readHeading(node *ast.Heading) {
 }
 
 func (r *reader) addProse(b block, line flatText) {
-	if r.report.Own && !(r.part == unverifiedPart && line.cites()) && r.takeGenerated(b.kind, line.whole().text()) {
+	if r.report.Own && (r.part != unverifiedPart || !line.cites()) && r.takeGenerated(b.kind, line.whole()) {
 		return
 	}
 	b.sentences = line.sentences(r.report.Own)

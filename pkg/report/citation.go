@@ -149,6 +149,25 @@ func (q Quotation) link(dir string) string {
 	return link
 }
 
+var takesObject = pattern(`(?i)(?:ed|[a-rt-z]s|ing|[:,]|\b(?:bought|sold|beat|met|won|lost|is|was|are|were|has|had))$`)
+
+// DropTitle shortens the claim if it ends in a link whose text only names the
+// source, as in "Sales rose 3% [Annual report](url)". That cannot be told from
+// a link on the sentence's own words until the source has been read.
+func (c *Claim) DropTitle(citation Citation, source *evidence.Source) {
+	name := strings.Trim(citation.Marker, "[]")
+	body := strings.TrimRight(c.Text, ".!")
+	rest, found := strings.CutSuffix(body, " "+name)
+	last := rest[strings.LastIndex(rest, " ")+1:]
+	if !found || name == strings.ToLower(name) || !strings.Contains(text.Fold(source.Title+" "+source.Site()), text.Fold(name)) {
+		return
+	}
+	// After "by" or "acquired", the name is part of what is claimed.
+	if strings.Count(rest, " ") >= 2 && !text.StopWord(text.Fold(last)) && (!takesObject().MatchString(last) || strings.Contains(source.Text, rest+".")) {
+		c.Text = rest + c.Text[len(body):]
+	}
+}
+
 // Find returns the citation's quotation if one of the passages holds it.
 func (c Citation) Find(passages []evidence.Passage) (Quotation, bool) {
 	for _, flatten := range []bool{false, true} {

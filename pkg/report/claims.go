@@ -107,20 +107,20 @@ func (r *Report) roleOf(i, j int, section part) role {
 	last := j == len(b.sentences)-1
 	bold := len(s.spans) == 1 && s.spans[0].style == strongStyle && j == 0
 	parent := b.kind == itemBlock && last && j == 0 && next.kind == itemBlock && next.level > b.level
-	leadIn := last && leadInEnding().MatchString(words) && next.kind != headingBlock && i+1 < len(r.blocks)
+	leadIn := last && (strings.HasSuffix(words, ":") || strings.HasSuffix(words, "：")) && next.kind != headingBlock && i+1 < len(r.blocks)
 	switch {
-	case questionMark().MatchString(words) && b.kind != headingBlock && !(r.Own && len(s.citations) > 0):
+	case isQuestion(words) && b.kind != headingBlock && !(r.Own && len(s.citations) > 0):
 		return openRole
-	case len(s.citations) > 0 && !(notFound().MatchString(words) && section == questionsPart && !r.Own) || s.inferred:
+	case len(s.citations) > 0 && (section != questionsPart || r.Own || !saysNotFound(words)) || s.inferred:
 		return claimRole
-	case chatter().MatchString(words) && len(figuresIn(words)) == 0 && !r.Own:
+	case !r.Own && (chatter().MatchString(words) && len(figuresIn(words)) == 0 || b.kind == paragraphBlock && i < 3 && byline().MatchString(words)):
 		return chatterRole
 	case b.kind == headingBlock || bold || parent || leadIn:
-		if asserts(leadInEnding().ReplaceAllString(words, "")) && !questionMark().MatchString(words) {
+		if asserts(leadInEnding().ReplaceAllString(words, "")) && !isQuestion(words) {
 			return claimRole
 		}
 		return labelRole
-	case notFound().MatchString(words) || section == questionsPart && stillOpen().MatchString(words):
+	case saysNotFound(words) || section == questionsPart && stillOpen().MatchString(words):
 		return openRole
 	}
 	return claimRole
@@ -166,7 +166,7 @@ func (b *block) assignCells() {
 				case s.role == gapRole:
 				case emptyCell().MatchString(words), (i == 0 || j == 0 && hasValues) && !asserts(words):
 					s.role = labelRole
-				case len(s.citations) == 0 && (questionMark().MatchString(words) || notFound().MatchString(words)):
+				case len(s.citations) == 0 && (isQuestion(words) || saysNotFound(words)):
 					s.role = openRole
 				case len(s.citations) == 0:
 					s.cite(shared.citations...)

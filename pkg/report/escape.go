@@ -11,7 +11,7 @@ import (
 var (
 	entity = pattern(`&#?\w+;`)
 	// linkLike is what a Markdown viewer would turn into a link by itself.
-	linkLike   = pattern("(?i)(?:(?:https?|ftp)://|\\bwww\\.)[^\\s<>`\"“”]+|[\\w.+-]+@[\\w-]+(?:\\.[\\w-]+)+")
+	linkLike   = pattern("(?i)(?:(?:https?|ftp)://|\\bwww\\.)[^\\s<>`\"“”]+|[\\w.!#$%&'*+/=?^{|}~-]+@[\\w-]+(?:\\.[\\w-]+)+")
 	blockStart = pattern(`^(?:[#>+=~:|-]|\d{1,9}[.)](?: |$))`)
 )
 

@@ -2,7 +2,6 @@ package report
 
 import (
 	"html"
-	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -80,6 +79,9 @@ func (f *flattener) walk(parent ast.Node) {
 		case *ast.Emphasis:
 			f.styled(max(f.style, style(node.Level)), func() { f.walk(node) })
 		case *ast.Link:
+			if _, listed := parent.Parent().(*ast.ListItem); listed && parent.ChildCount() == 1 && strings.HasPrefix(string(node.Destination), "#") {
+				continue // an entry in a table of contents
+			}
 			f.link(unescape(string(node.Destination)), func() { f.walk(node) })
 		case *ast.AutoLink:
 			address := string(node.Label(f.source))
@@ -196,71 +198,4 @@ func unescape(raw string) string {
 		}
 		return match
 	})
-}
-
-const (
-	anyMark  = `[\x{F0000}-\x{FFFFD}]`
-	anyStyle = `[\x{FDD0}-\x{FDD3}]`
-	linkText = `[^\x{FDD8}\x{F0000}-\x{FFFFD}]*`
-	// cited is a marker, or a link with its text.
-	cited      = `(?:\x{FDD8}` + linkText + `)?` + anyMark
-	citedList  = cited + `(?:(?:[\s,;，、&\x{FDD9}\x{FDD0}-\x{FDD3}]|and )*` + cited + `)*`
-	sourceWord = `(?i:(?:sources?|see(?: also)?|via|per|from|cf\.|refs?\.?|citations?):?` + anyStyle + `*\s*)`
-)
-
-// detached match citations that are no part of the sentence. Each keeps its
-// first and last group, and of the rest only the marks.
-var detached = []func() *regexp.Regexp{
-	// ([Reuters](url); [AP](url)) and (see [1], p. 4)
-	pattern(`()[(\[（]\s*` + anyStyle + `*` + sourceWord + `?` + citedList + `(?:,? (?:pp?\. ?)?[\d–-]+)?` + anyStyle + `*\s*[)\]）]()`),
-	// (Smith, 2024, [link](url))
-	pattern(`()\([\p{Lu}][^()\d]{1,60}, (?:\d{4}|n\.d\.)[,;:]? *` + citedList + `\)()`),
-	// [1](url), [source](url), [example.com+2](url) and [S3.2](url)
-	pattern(`()\x{FDD8}` + anyStyle + `*(?:[\[(^†]*\d{0,3}[\])]*|(?i:\[?(?:source|link|ref|citation) ?\d*\]?)|\[?S\d+\.\d+\]?|\S+\+\d)` + anyStyle + `*` + anyMark + `()`),
-	// A link after the full stop, with no sentence of its own. Source: [1].
-	pattern(`([.!?。！？]["”’)]?` + anyStyle + `*|^)[\s\x{FDD9}]*` + anyStyle + `*(?i:sources?|citations?|references?)` + anyStyle + `*:` + anyStyle + `*\s*` + citedList + `\.?()`),
-	pattern(`([.!?。！？]["”’)]?` + anyStyle + `*)\s*` + citedList + `\.?(\s*$|\s*\x{FDD9}|\s+\p{Lu})`),
-	// The commas in "[1], [2]".
-	pattern(`()` + anyMark + `(?:\s*[,;，、]\s*` + anyMark + `)+()`),
-}
-
-func onlyMarks(flat string) string {
-	return strings.Map(func(r rune) rune {
-		if r >= markRune || r >= styleRune && r < linkRune {
-			return r
-		}
-		return -1
-	}, flat)
-}
-
-func (f *flattener) finish() flatText {
-	f.flush()
-	flat := f.out.String()
-	if len(f.marks) == 0 {
-		return readFlat(flat, nil)
-	}
-	if f.citesOnly {
-		return readFlat(onlyMarks(flat), f.marks)
-	}
-	for _, aside := range detached {
-		flat = replaceMatches(aside(), flat, func(at []int) string {
-			return flat[at[2]:at[3]] + onlyMarks(flat[at[3]:at[4]]) + flat[at[4]:at[5]]
-		})
-	}
-	return readFlat(flat, f.marks)
-}
-
-// replaceMatches is ReplaceAllStringFunc with the offsets of the match and its groups.
-func replaceMatches(expression *regexp.Regexp, s string, replace func(at []int) string) string {
-	var out strings.Builder
-	done := 0
-	for _, at := range expression.FindAllStringSubmatchIndex(s, -1) {
-		out.WriteString(s[done:at[0]])
-		out.WriteString(replace(at))
-		done = at[1]
-	}
-	if done == 0 {
-		return s
-	}
-	return out.String() + s[done:]
 }

@@ -162,6 +162,7 @@ func TestWhatAPersonAddsAnywhereIsAClaim(t *testing.T) {
 		markdown + "\nAcme is bankrupt.\n",
 		markdown + "- Acme is bankrupt.\n",
 		strings.Replace(markdown, "## Sources\n", "## Sources\n\nAcme is bankrupt.\n", 1),
+		strings.Replace(markdown, "## Sources\n\n", "## Sources\n\n- Acme is bankrupt.\n", 1),
 		strings.Replace(markdown, "## Summary\n", "> Acme is bankrupt.\n\n## Summary\n", 1),
 	} {
 		if r := mustParse(t, edited); len(r.Claims) != before+1 || !slices.Contains(outline(r), "Acme is bankrupt.") {

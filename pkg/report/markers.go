@@ -27,12 +27,14 @@ const (
 const (
 	supOpen, supClose = "\uFDDA", "\uFDDB"
 	maxRange          = 30
+	maxMarkerBytes    = 400
 	maxLinkBytes      = 8 << 10
 )
 
 var (
 	draftLabel    = pattern(`\[S\d+(?:\.\d+)?(?:[,;] ?S\d+(?:\.\d+)?)*\]`)
-	bracketMarker = pattern(`^\[(?:\^[^\s\[\]]{1,60}|[S\d][S\d.,; –-]{0,100})\]`)
+	plainLabel    = pattern(`^S\d+(?:\.\d+)?$`)
+	bracketMarker = pattern(`^\[(?:\^[^\s\[\]]+|[S\d][S\d.,; –-]*)\]`)
 	looseLink     = pattern(`^\[(?:[^\[\]]|\[[^\[\]]*\])*\]\(https?://`)
 )
 
@@ -44,7 +46,7 @@ func (bracketParser) Trigger() []byte { return []byte{'['} }
 
 func (bracketParser) Parse(_ ast.Node, source mdtext.Reader, _ parser.Context) ast.Node {
 	line, segment := source.PeekLine()
-	head := line[:min(len(line), 400)]
+	head := line[:min(len(line), maxMarkerBytes)]
 	if marker := bracketMarker().Find(head); marker != nil && (marker[1] == '^' && !looseLink().Match(head) || len(line) == len(marker) || line[len(marker)] != '(') {
 		source.Advance(len(marker))
 		return ast.NewTextSegment(segment.WithStop(segment.Start + len(marker)))
@@ -65,11 +67,39 @@ func (bracketParser) Parse(_ ast.Node, source mdtext.Reader, _ parser.Context) a
 	return link
 }
 
-var marker = pattern(`\\\[[\d,; \\–-]{1,100}\\\]|\\.` +
-	`|\[[^\[\]]{1,200}\]|【[^【】]{1,200}】|\((?i:S ?\d|source|see S|inferen)[^()\[\]]{0,100}\)` +
-	`|\x{FDDA}[^\x{FDDA}\x{FDDB}]{0,60}\x{FDDB}` +
-	`|\x{E200}[^\x{E201}]{0,400}\x{E201}|(?:file)?cite(?:turn\d+[a-z]+\d+)+|:?contentReference\[oaicite:\d+\](?:\{index=\d+\})?` +
-	`|https?://[^\s<>"“”，。、；）【\x{FDDA}\x{E200}]+|[.!?] S\d+\.\d+\b|[⁰¹²³⁴-⁹]+`)
+var marker = pattern(`^(?:\\\[[\d,; \\–-]+\\\]|\\.` +
+	`|\[[^\[\]]+\]|【[^【】]+】|\((?i:S ?\d|source|see S|inferen)[^()\[\]]*\)` +
+	`|\x{FDDA}[^\x{FDDA}\x{FDDB}]*\x{FDDB}` +
+	`|\x{E200}[^\x{E201}]*\x{E201}|(?:file)?cite(?:turn\d+[a-z]+\d+)+|:?contentReference\[oaicite:\d+\](?:\{index=\d+\})?` +
+	`|https?://[^\s<>"“”，。、；）【\x{FDDA}\x{E200}]+|[.!?] S\d+\.\d+\b|[⁰¹²³⁴-⁹]+)`)
+
+// findMarker tries the pattern only where a marker can start, which is many times quicker than a search.
+func findMarker(raw string, from int) (start, end int) {
+	for i, r := range raw[from:] {
+		rest := raw[from+i:]
+		switch r {
+		case '\\', '[', '【', '(', '\uFDDA', '\uE200':
+		case 'h', 'c', 'f', ':', '.', '!', '?':
+			if !slices.ContainsFunc(markerWords, func(word string) bool { return strings.HasPrefix(rest, word) }) {
+				continue
+			}
+		default:
+			if r < utf8.RuneSelf || !unicode.Is(unicode.No, r) {
+				continue
+			}
+		}
+		room := maxMarkerBytes
+		if r == 'h' {
+			room = maxLinkBytes
+		}
+		if found := marker().FindString(rest[:min(len(rest), room)]); found != "" {
+			return from + i, from + i + len(found)
+		}
+	}
+	return -1, -1
+}
+
+var markerWords = []string{"http", "citeturn", "filecite", "contentRef", ":contentRef", ". S", "! S", "? S"}
 
 // flush moves the pending source text to the output, with its markers turned into marks.
 func (f *flattener) flush() {
@@ -81,11 +111,10 @@ func (f *flattener) flush() {
 	}
 	done := 0
 	for from := 0; from < len(raw); {
-		at := marker().FindStringIndex(raw[from:])
-		if at == nil {
+		start, end := findMarker(raw, from)
+		if start < 0 {
 			break
 		}
-		start, end := from+at[0], from+at[1]
 		if strings.HasPrefix(raw[start:], "http") {
 			end = start + len(trimURL(raw[start:end]))
 			f.prose(raw[done:start])
@@ -149,6 +178,9 @@ func (f *flattener) readMarker(before, found, after string) (mark, bool) {
 		word := before[strings.LastIndexAny(before, " /")+1:]
 		citations := f.numbered(found, strings.Map(plainDigit, found))
 		return mark{citations: citations}, resolved(citations) && (unicode.IsPunct(previous) || len(word) > 3)
+	}
+	if first == '[' && plainLabel().MatchString(inner) {
+		return mark{citations: []Citation{{Marker: found, Label: inner}}}, true
 	}
 	m := mark{citations: labelsIn(found, inner), inferred: inferenceWord().MatchString(inner)}
 	if m.inferred && strings.Trim(labelFiller().ReplaceAllString(inner, ""), " ") == "" {

@@ -15,16 +15,6 @@ import (
 	"opco/pkg/text"
 )
 
-// The limits of Parse, far above any real report.
-const (
-	MaxBytes = 8 << 20
-	// maxNesting counts the bytes of indentation, bullets and ">" that open a line.
-	maxNesting = 400
-	// maxMarkup counts the brackets and emphasis marks in one paragraph, since
-	// matching them takes quadratic time at worst.
-	maxMarkup = 10_000
-)
-
 // pattern compiles a regular expression on first use, to keep start-up quick.
 func pattern(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
@@ -97,35 +87,6 @@ func sanitize(s string) string {
 	}, text.Clean(s))
 }
 
-func checkLimits(body string) error {
-	markup, number := 0, 0
-	for line := range strings.Lines(body) {
-		number++
-		content := strings.TrimLeft(line, " \t>-*+0123456789.)")
-		opening := line[:len(line)-len(content)]
-		if len(opening) > maxNesting && strings.Trim(opening, "-\n") != "" {
-			return fault.New(fault.Unreadable, "line %d of the report is nested too deeply", number).Next("flatten its lists and quotations")
-		}
-		if strings.TrimSpace(line) == "" || strings.HasPrefix(line, "- ") || strings.HasPrefix(line, "* ") || strings.HasPrefix(line, "1. ") {
-			markup = 0
-		}
-		count := 0
-		for _, mark := range []string{"[", "*", "_", "`", "<"} {
-			count += strings.Count(content, mark)
-		}
-		// Long tables and lists of references spread their markup over many lines.
-		if count > 20 {
-			markup += count
-		} else {
-			markup += min(count, 1)
-		}
-		if markup > maxMarkup {
-			return fault.New(fault.Unreadable, "the paragraph at line %d of the report has more than %d brackets and emphasis marks", number, maxMarkup).Next("break it up with blank lines")
-		}
-	}
-	return nil
-}
-
 var (
 	fenceLine  = pattern("(?m)^ {0,3}(?:```+|~~~+)[ \t]*([\\w+-]*)[ \t]*$")
 	draftShape = pattern(`(?m)^#{1,3} \S|\[S\d`)
@@ -133,6 +94,9 @@ var (
 
 // unfence opens a code fence that wraps a whole document, as small models write it.
 func unfence(markdown string) string {
+	if !strings.Contains(markdown, "```") && !strings.Contains(markdown, "~~~") {
+		return markdown
+	}
 	fences := fenceLine().FindAllStringSubmatchIndex(markdown, -1)
 	if len(fences) == 0 || draftShape().MatchString(markdown[:fences[0][0]]) {
 		return markdown
@@ -154,7 +118,7 @@ func unfence(markdown string) string {
 	return markdown[:first[0]] + inner + "\n" + after
 }
 
-var plainHeading = pattern(`^(?:\d\. )?[*_]{0,2}([\pL ;'-]{2,30}?)[*_]{0,2}(?:[:：][*_]{0,2}\s*(.*))?$`)
+const maxPartName = 48
 
 // promoteHeadings makes headings of "**Summary**" and "Sources:".
 func promoteHeadings(body string) string {
@@ -168,11 +132,18 @@ func promoteHeadings(body string) string {
 		if hashes, _, _ := strings.Cut(trimmed, " "); !fenced && len(hashes) > 1 && len(hashes) <= 6 && strings.Trim(hashes, "#") == "" {
 			level = hashes
 		}
-		if match := plainHeading().FindStringSubmatch(trimmed); match != nil && !fenced {
-			name, rest := match[1], match[2]
-			// "Source: …" with text after it cites the paragraph above.
-			if part := partOf(name); part != otherPart && (rest == "" || part == summaryPart || part == findingsPart || part == questionsPart) {
-				line = "\n" + level + " " + name + "\n" + rest + "\n"
+		name, rest, _ := strings.Cut(strings.Replace(trimmed, "：", ":", 1), ":")
+		if len(name) < maxPartName && !fenced && !strings.HasPrefix(name, "* ") && !strings.HasPrefix(name, "#") && !strings.HasPrefix(name, " ") {
+			if strings.HasPrefix(name, "*") && !strings.HasSuffix(name, "*") {
+				rest = strings.TrimLeft(rest, "*")
+			}
+			rest = strings.TrimSpace(rest)
+			numbered := name != strings.TrimLeft(name, "0123456789")
+			// "Sources: [1] [2]" cites the paragraph above, and "1. Results: …" is an item.
+			switch part := partOf(name); {
+			case part == otherPart || rest == "" && strings.HasSuffix(name, "."):
+			case rest == "", part <= questionsPart && !numbered, part == sourcesPart && bracketEntry().MatchString(rest):
+				line = "\n" + level + " " + strings.Trim(name, "*_") + "\n" + rest + "\n"
 			}
 		}
 		// A typed bullet starts an item too.

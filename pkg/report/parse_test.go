@@ -86,6 +86,10 @@ var parseCases = []struct {
 	{"markers with no URL", "Sales rose. citeturn0search3 Costs fell【4†source】. Rain fell. \uE200cite\uE202turn1news2\uE201",
 		[]string{"Sales rose. <- ?citeturn0search3", "Costs fell. <- ?【4†source】", "Rain fell. <- ?citeturn1news2"}},
 	{"bare URLs", "Sales rose (https://a.example/a,b). Costs fell. Source: https://b.example/x.", []string{"Sales rose. <- https://a.example/a,b", "Costs fell. <- https://b.example/x"}},
+	{"sites as link text", "Sales rose[reuters.com](https://a.example/)[ft.com](https://b.example/). Costs fell [(Reuters)](https://c.example/). It is said by [ft.com](https://d.example/).",
+		[]string{"Sales rose. <- https://a.example/ <- https://b.example/", "Costs fell. <- https://c.example/", "It is said by ft.com. <- https://d.example/"}},
+	{"list on one line", "Sales rose [2].\n\nSources: [1] https://a.example/ [2] https://b.example/", []string{"Sales rose. <- https://b.example/"}},
+	{"closing list", "Date: May 2025\n\n- [Sales](#sales)\n\nSales rose [1].\n\n---\n1. https://a.example/", []string{"Sales rose. <- https://a.example/"}},
 	{"as people save it", "\uFEFF---\r\ntitle: x\r\n---\r\nSales rose.[^1]\r\n\r\n[^1]: notes/a.md\r\n", []string{"Sales rose. <- notes/a.md"}},
 }
 
@@ -123,6 +127,7 @@ func TestLimits(t *testing.T) {
 	for name, markdown := range map[string]string{
 		"size":    strings.Repeat("a", MaxBytes+1),
 		"nesting": strings.Repeat("> ", 1000) + "a",
+		"cells":   "|" + strings.Repeat("a|", 2000) + "\n|" + strings.Repeat("-|", 2000) + strings.Repeat("\nb", 2000),
 		"markup":  strings.Repeat("[a](", 20_000),
 	} {
 		if _, err := Parse(markdown); fault.KindOf(err) != fault.Unreadable {
@@ -172,4 +177,18 @@ func FuzzCitation(f *testing.F) {
 			t.Fatalf("%q came back as %q", address, got)
 		}
 	})
+}
+
+func TestDropTitle(t *testing.T) {
+	for markdown, want := range map[string]string{
+		"Sales rose by 3% [Annual report](https://port.example/).":      "Sales rose by 3%.",
+		"The firm has acquired [Annual report](https://port.example/).": "The firm has acquired Annual report.",
+		"The firm was run by [Annual report](https://port.example/).":   "The firm was run by Annual report.",
+		"Sales rose in the port [Antwerp](https://port.example/).":      "Sales rose in the port Antwerp.",
+	} {
+		claim := mustParse(t, markdown).Claims[0]
+		if claim.DropTitle(claim.Citations[0], port); claim.Text != want {
+			t.Errorf("got %q, want %q", claim.Text, want)
+		}
+	}
 }

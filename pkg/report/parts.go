@@ -75,13 +75,13 @@ var (
 	unverifiedItem = pattern(`^(.+) — (unsupported|uncited|unreachable)(?:: (.*))?$`)
 	traceItem      = pattern(`^(?:Searched|Read|Unreadable|Refused|Files read|Files unreadable)\b[^:]*:`)
 	changeItem     = pattern(`^(?:Changed|Gone|Unreachable|Unchanged): `)
-	sourceItem     = pattern(`\b(?:\d{4}(?:-\d\d){0,2}|undated)\.`)
+	sourceItem     = pattern(`, (?:\d{4}(?:-\d\d){0,2}|undated)\.(?: DOI \S+)?(?: Abstract only\.)?(?: RETRACTED\.)?$`)
 )
 
 // takeGenerated files away a block that opco wrote into a brief, and reports
 // whether it was one. Whatever else a person adds, in any section, is checked.
-func (r *reader) takeGenerated(kind blockKind, line string) bool {
-	report := r.report
+func (r *reader) takeGenerated(kind blockKind, whole sentence) bool {
+	report, line := r.report, whole.text()
 	switch line {
 	case nothingVerified, noSummary, noFindings, noQuestions, noSources, noTraces, unverifiedNote:
 		return true
@@ -104,7 +104,8 @@ func (r *reader) takeGenerated(kind blockKind, line string) bool {
 		}
 		report.Unverified = append(report.Unverified, claim)
 	default:
-		return r.part == sourcesPart && sourceItem().MatchString(line)
+		// An entry opens with its title, as a link or in bold, and ends with its date.
+		return r.part == sourcesPart && sourceItem().MatchString(line) && (len(whole.citations) > 0 || whole.spans[0].style == strongStyle)
 	}
 	return true
 }

@@ -52,7 +52,10 @@ func (r *reader) readReferences(document ast.Node, definitions []parser.Referenc
 			continue
 		}
 		lines := r.sourceLines(node)
-		if listLevel > 0 || len(lines) > 0 && bracketEntry().MatchString(lines[0]) {
+		list, _ := node.(*ast.List)
+		closingList := list != nil && list.IsOrdered() && node.NextSibling() == nil && bracketed().MatchString(prose.String()) &&
+			2*strings.Count(strings.Join(lines, ""), "://") > list.ChildCount()
+		if listLevel > 0 || closingList || len(lines) > 0 && bracketEntry().MatchString(lines[0]) {
 			r.skipped[node] = true
 			entries = append(entries, lines...)
 		} else {

@@ -54,7 +54,7 @@ func (b *Brief) Share(how Sharing) []*evidence.Source {
 		standIn.Hash = evidence.HashOf(standIn.Text)
 	}
 
-	// A query or a reason may repeat words of a file that the brief does not quote.
+	// A query, a reason or a change may repeat words of a file that the brief does not quote.
 	draft := b.Draft
 	sawPrivate := len(private) > 0 || slices.ContainsFunc(draft.traces, func(line string) bool { return strings.HasPrefix(line, "Files ") })
 	draft.traces = slices.DeleteFunc(draft.traces, func(line string) bool {
@@ -65,6 +65,11 @@ func (b *Brief) Share(how Sharing) []*evidence.Source {
 			claim.Reason = ""
 		}
 	}
+	b.Changes = slices.DeleteFunc(b.Changes, func(line string) bool {
+		return sawPrivate && !strings.HasPrefix(line, "Unchanged: ") && !slices.ContainsFunc(quotations, func(q *Quotation) bool {
+			return !isLocal(*q) && strings.Contains(line, ": "+q.Passage.Source.Site()+" ")
+		})
+	})
 	for i, notice := range b.Notices {
 		b.Notices[i] = localPath().ReplaceAllString(notice, "$1")
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"opco/pkg/text"
 )
@@ -28,7 +29,6 @@ var (
 	notAStatement = pattern(`(?i)^(?:learned|used|started|compared|explained|consulted|considered|needed|required|involved|covered|related|based|united|advanced|limited|supported|reviewed|unbuffered|buffered|closed)$`)
 	asking        = pattern(`(?i)^(?:\w+ )?(?:` + askingWords + `)\b`)
 	question      = pattern(`(?i)(?:^|[,:] )\W*(?:(?:\w+ )?(?:` + askingWords + `)|` + auxiliaries + `)\b`)
-	questionMark  = pattern(`[?？؟]["”’)]?$`)
 	leadInEnding  = pattern(`(?i)\s*(?:\b(?:are|is|were|include|includes|included|as follows|the following|below)\b\s*)*[:：]$`)
 
 	premises = []func() *regexp.Regexp{
@@ -50,14 +50,28 @@ var (
 		`|.*\b` + sought + `\b.* (?:(?:was|were) not|could not be) (?:found|located)(?:\.|$| in )` +
 		`|.* (?:not|n[’']t)(?: be)? (?:found|stated|given|mentioned|covered|specified|addressed|available|reported) (?:in|by|from) (?:the|any|these) (?:\w+ )?` + searched +
 		`)|keine (?:angaben|informationen|daten|quelle).*gefunden|aucune (?:information|donnée|source).*trouvée|no se encontr|не (?:удалось найти|найден[оы])|未找到|没有找到|見つかりませんでした|لم يتم العثور`)
-	stillOpen = pattern(`(?i)^(?:` + askingWords + `)\b|\b(?:(?:was|were) not|could not be) (?:found|determined|confirmed)\.?$|\b(?:is|are|remains?) (?:still )?(?:unclear|unknown|uncertain|open|not (?:known|clear|stated|specified))\.?$|^(?:more|further) (?:research|data|information)\b|^none\b[\w ]{0,20}\.?$`)
+	stillOpen = pattern(`(?i)^(?:` + askingWords + `)\b|\b(?:(?:was|were) not|could not be) (?:found|determined|confirmed)\.?$|\b(?:is|are|remains?) (?:still )?(?:unclear|unknown|uncertain|open|not (?:known|clear|stated|specified))\.?$|^(?:more|further) (?:research|data|information)\b|^none(?: (?:identified|found|at this time|remain|were raised))?\.?$|^(?:there are )?no (?:\w+ )?questions\b[\w ]{0,20}\.?$`)
 	emptyCell = pattern(`(?i)^(?:n/?a|unknown|no data|not (?:found|stated|given|available|reported|specified|disclosed|known))?[\s.?–—-]*$`)
 	chatter   = pattern(`(?i)^(?:(?:sure|certainly|of course|okay|ok|hello|hi|thanks|thank you)[.!]?$|(?:(?:sure|certainly|okay)[,!] )?(?:here|below) ?(?:is|are|[’']s) (?:the|a|an|your|my) (?:\w+ ){0,2}(?:brief|report|summary|answer|draft)\b|i hope th(?:is|at) helps|(?:please )?let me know if)`)
-	figure    = pattern(`(?:^|[^\pL\pN.-]|\p{Han})(\pN(?:[.,]?\pN)*)`)
-	year      = pattern(`^(?:1[5-9]|20)\d\d$`)
+	// byline is a line about the report itself.
+	byline = pattern(`(?i)^(?:date|last updated|updated|published|generated(?: on| at)?|authors?|prepared (?:by|for)): [^:]{1,40}$`)
+	figure = pattern(`(?:^|[^\pL\pN.-]|\p{Han})(\pN(?:[.,]?\pN)*)`)
+	year   = pattern(`^(?:1[5-9]|20)\d\d$`)
 )
 
 const maxLabelWords = 10
+
+func isQuestion(s string) bool {
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(s, `"”’)`))
+	return strings.ContainsRune("?？؟", last)
+}
+
+// saysNotFound looks for a negative word first, since the pattern is slow.
+func saysNotFound(s string) bool {
+	lower := strings.ToLower(s)
+	negative := slices.ContainsFunc([]string{"no", "n't", "n’t", "un", "little", "silent", "neither", "keine", "не", "找到", "見つか", "لم"}, func(word string) bool { return strings.Contains(lower, word) })
+	return negative && notFound().MatchString(s)
+}
 
 // asserts reports whether a heading or another label is worded as a statement.
 func asserts(label string) bool {
@@ -118,7 +132,7 @@ func (v vocabulary) admitsOpen(s string) bool {
 	if !v.hasFigures(s) {
 		return false
 	}
-	if questionMark().MatchString(s) && !question().MatchString(s) && asserts(s) {
+	if isQuestion(s) && !question().MatchString(s) && asserts(s) {
 		return false
 	}
 	for _, premise := range premises {
@@ -127,7 +141,7 @@ func (v vocabulary) admitsOpen(s string) bool {
 			continue
 		}
 		part := strings.TrimSpace(match[1])
-		if !strings.HasPrefix(strings.ToLower(match[0]), "why") && (notFound().MatchString(part) || !strings.HasPrefix(match[0], ",") && asking().MatchString(part)) {
+		if !strings.HasPrefix(strings.ToLower(match[0]), "why") && (saysNotFound(part) || !strings.HasPrefix(match[0], ",") && asking().MatchString(part)) {
 			continue
 		}
 		if len(v.newTerms(part)) > 0 {
