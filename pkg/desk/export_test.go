@@ -155,7 +155,7 @@ func TestEveryKindOfClaimSurvives(t *testing.T) {
 		case r.Rounds() == 0:
 			return lab.Calling("web_search", map[string][]string{"queries": {"Rotterdam throughput dredging"}})
 		case r.Rounds() == 1:
-			return lab.Calling("calculator", map[string]string{"expression": "40 / 12"})
+			return lab.Calling("calculator", map[string]string{"expression": "40 / 14.2"})
 		}
 		label := func(words string) string {
 			for _, passage := range r.Passages() {
@@ -166,7 +166,7 @@ func TestEveryKindOfClaimSurvives(t *testing.T) {
 			return ""
 		}
 		return lab.Reply{Text: "## Summary\n" + throughput + label(throughput) + "\n\n## Key findings\n" +
-			"- Dredging the harbour cost 3.33 million euros a month." + label(dredging) + label("40 / 12") + "\n" +
+			"- Dredging the harbour cost 2.82 euros per TEU." + label(dredging) + label(throughput) + label("40 / 14.2") + "\n" +
 			"- So the harbour is likely to need more dredging." + label(dredging) + " [inference]\n\n" +
 			"| Port | Throughput |\n|---|---|\n| Rotterdam | 14.2 million TEU" + label(throughput) + " |\n"}
 	}
