@@ -93,7 +93,7 @@ func (r refresher) compare(ctx context.Context, claim *report.Claim, citation re
 	case fault.KindOf(err) == fault.NotFound:
 		result.Change, result.Reason = Gone, err.Error()
 	case err != nil:
-		result.Change, result.Reason = Unreachable, t.reading.state().describe()+": "+err.Error()
+		result.Change, result.Reason = Unreachable, t.reading.failure().Error()
 	case then != nil && then.Origin == evidence.Calculation:
 		if r.modified(t.address) && !slices.ContainsFunc(t.stored, func(s *evidence.Source) bool { return s.Hash == now.Hash }) {
 			result.Change, result.Reason = Changed, "the file has been edited since its column was totalled"

@@ -2,6 +2,7 @@ package brief
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -121,7 +122,7 @@ func (d *Document) cited(citation report.Citation) ([]evidence.Passage, error) {
 	}
 	t := d.target(citation)
 	if len(t.stored) == 0 && t.reading != nil && t.reading.Err != nil {
-		return nil, fault.New(fault.KindOf(t.reading.Err), "%s: %w", t.reading.state().describe(), t.reading.Err)
+		return nil, t.reading.failure()
 	}
 	return t.passages, nil
 }
@@ -173,6 +174,14 @@ func (r *Reading) state() Link {
 		return LinkRefused
 	}
 	return LinkUnreadable
+}
+
+// failure is the reading's error. A wall has many wordings, so it is named as one.
+func (r *Reading) failure() error {
+	if state := r.state(); state == LinkWall || state == LinkRefused {
+		return fmt.Errorf("%s: %w", state.describe(), r.Err)
+	}
+	return r.Err
 }
 
 func (l Link) describe() string {

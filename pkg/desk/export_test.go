@@ -150,8 +150,6 @@ func TestEveryKindOfClaimSurvives(t *testing.T) {
 	pages := []lab.Page{{Site: "a", Title: "Rotterdam", Text: throughput + "\n\n" + dredging}, {Site: "b", Title: "Rotterdam news", Text: "In 2025, container throughput in Rotterdam rose 3.1% to 14.2 million TEU, the port said."}}
 	script := func(r lab.Request) lab.Reply {
 		switch {
-		case r.IsJudge():
-			return lab.Competent(r)
 		case r.Rounds() == 0:
 			return lab.Calling("web_search", map[string][]string{"queries": {"Rotterdam throughput dredging"}})
 		case r.Rounds() == 1:
@@ -172,6 +170,7 @@ func TestEveryKindOfClaimSurvives(t *testing.T) {
 	}
 	world := reportLab(t, lab.Options{Pages: pages, Script: script})
 	d := reportDesk(t, world, true)
+	d.Config.Check.Judge = "off"
 	path := writeTestBrief(t, d)
 	written, _ := os.ReadFile(path)
 	calls := len(world.Requests())

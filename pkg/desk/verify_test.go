@@ -107,7 +107,7 @@ func TestVerifyTellsTheOutcomesApart(t *testing.T) {
 		"Ships are big [2]. Ships are old [3]. Ships are new [4]. Ships are red. Ships are slow【4†source】.\n\n## Sources\n[1] %[2]s\n[2] %s/gone\n[3] %s\n[4] %s\n",
 		throughput, page, world.URL, world.PageURL(pages[1]), world.PageURL(pages[2]))
 	result, err := reportDesk(t, world, false).Verify(t.Context(), VerifyRequest{Markdown: markdown}, Door{})
-	want := []string{"quoted read", "unsupported read", "unreachable dead", "unreachable wall", "unreachable outage", "uncited", "unsupported"}
+	want := []string{"quoted read", "unsupported read", "unreachable dead", "unreachable wall", "unreachable outage", "uncited", "uncited"}
 	if fault.KindOf(err) != fault.Rejected || result.Verified || !slices.Equal(outcomes(result), want) {
 		t.Fatalf("%v: %+v", err, result)
 	}

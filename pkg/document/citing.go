@@ -11,6 +11,8 @@ import (
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
 	"golang.org/x/net/html"
+
+	"opco/pkg/evidence"
 )
 
 // Markdown returns a report as Markdown, with its links and footnotes where
@@ -26,11 +28,7 @@ func Markdown(ctx context.Context, in Input) (markdown string, err error) {
 		}
 	}
 	if isOffice(in.Data) || isPDF(in.Data) {
-		source, err := Read(ctx, in)
-		if err != nil {
-			return "", err
-		}
-		return strings.ReplaceAll(source.Text, "\n", "\n\n"), nil
+		return textMarkdown(ctx, in)
 	}
 	if len(bytes.TrimSpace(in.Data)) == 0 {
 		return "", nil
@@ -40,6 +38,28 @@ func Markdown(ctx context.Context, in Input) (markdown string, err error) {
 		return content, err
 	}
 	return pageMarkdown(content)
+}
+
+var raisedNumber = lazyRegexp(`([\pP%]|\pL{4})\^(\d{1,3}(?:,\d{1,3})*)`)
+
+// textMarkdown is for the formats whose links are lost, and whose printed references are all there is.
+func textMarkdown(ctx context.Context, in Input) (string, error) {
+	// The builder is left unfinished, since finishing drops the list of references.
+	b := &builder{source: evidence.Source{Origin: in.Origin, URL: in.URL}}
+	if err := readFormat(ctx, b, in); err != nil {
+		return "", err
+	}
+	var out strings.Builder
+	all, done := b.text.String(), 0
+	for _, block := range b.source.Blocks {
+		// What lies between the blocks is headings.
+		for heading := range strings.Lines(strings.TrimSpace(all[done:block.Start])) {
+			out.WriteString("\n\n## " + heading + "\n")
+		}
+		out.WriteString("\n\n" + strings.ReplaceAll(all[block.Start:block.End], "\n", "\n\n"))
+		done = block.End
+	}
+	return raisedNumber().ReplaceAllString(out.String(), "$1<sup>$2</sup>"), nil
 }
 
 func pageMarkdown(content string) (string, error) {

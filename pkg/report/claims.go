@@ -109,7 +109,7 @@ func (r *Report) roleOf(i, j int, section part) role {
 	parent := b.kind == itemBlock && last && j == 0 && next.kind == itemBlock && next.level > b.level
 	leadIn := last && (strings.HasSuffix(words, ":") || strings.HasSuffix(words, "：")) && next.kind != headingBlock && i+1 < len(r.blocks)
 	switch {
-	case isQuestion(words) && b.kind != headingBlock && !(r.Own && len(s.citations) > 0):
+	case isQuestion(words) && b.kind != headingBlock && (!r.Own || len(s.citations) == 0):
 		return openRole
 	case len(s.citations) > 0 && (section != questionsPart || r.Own || !saysNotFound(words)) || s.inferred:
 		return claimRole

@@ -8,7 +8,7 @@ import (
 
 // The limits of Parse, far above any real report.
 const (
-	MaxBytes = 8 << 20
+	maxBytes = 8 << 20
 	// maxNesting counts the bytes of indentation, bullets and ">" that open a line.
 	maxNesting = 400
 	// maxCells bounds a table, whose short rows are filled out to the width of its header.

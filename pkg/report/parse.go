@@ -49,8 +49,8 @@ type reader struct {
 // Parse reads a draft with [S3.2] labels, one of opco's briefs, or a report
 // from anywhere. It fails only past a limit.
 func Parse(markdown string) (*Report, error) {
-	if len(markdown) > MaxBytes {
-		return nil, fault.New(fault.Unreadable, "the report is larger than %d MB", MaxBytes>>20).Next("split it into parts")
+	if len(markdown) > maxBytes {
+		return nil, fault.New(fault.Unreadable, "the report is larger than %d MB", maxBytes>>20).Next("split it into parts")
 	}
 	markdown = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\uFEFF", "").Replace(markdown)
 	front, body := cutFront(strings.TrimLeft(unfence(sanitize(markdown)), "\n"))

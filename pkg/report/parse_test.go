@@ -125,7 +125,7 @@ func TestTextFragmentGivesTheQuote(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	for name, markdown := range map[string]string{
-		"size":    strings.Repeat("a", MaxBytes+1),
+		"size":    strings.Repeat("a", maxBytes+1),
 		"nesting": strings.Repeat("> ", 1000) + "a",
 		"cells":   "|" + strings.Repeat("a|", 2000) + "\n|" + strings.Repeat("-|", 2000) + strings.Repeat("\nb", 2000),
 		"markup":  strings.Repeat("[a](", 20_000),

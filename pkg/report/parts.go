@@ -50,7 +50,7 @@ var partNames = sync.OnceValue(func() map[string]part {
 		summaryPart: "summary|executive summary|brief summary|overview|abstract|tl;dr|tldr|answer|short answer|in short|in brief|bottom line|" +
 			"zusammenfassung|résumé|resumen|resumo|sommario|samenvatting|резюме|краткое содержание|摘要|总结|概要|要約|요약|ملخص",
 		findingsPart: "key findings|findings|main findings|key points|main points|key facts|key takeaways|takeaways|highlights|key insights|results|details|" +
-			"wichtigste erkenntnisse|wichtigste ergebnisse|principales conclusions|hallazgos clave|основные выводы|主要发现|关键发现",
+			"wichtigste erkenntnisse|wichtigste ergebnisse|points clés|hallazgos clave|основные выводы|主要发现|关键发现",
 		questionsPart: "open questions|open question|questions|unanswered questions|remaining questions|further questions|open issues|unknowns|gaps|" +
 			"offene fragen|questions ouvertes|preguntas abiertas|открытые вопросы|未解决的问题|开放问题",
 		changesPart:    "what changed",

@@ -39,7 +39,8 @@ func readFlat(flat string, marks []mark) flatText {
 		case unicode.IsSpace(r) && r != '\n' && r != '\u00A0' && r != '\u202F':
 			space = true
 		default:
-			if space && len(plain) > 0 && !(marked && current != codeStyle && strings.ContainsRune(".,;:!?)。，；！？", r)) {
+			closes := marked && current != codeStyle && strings.ContainsRune(".,;:!?)。，；！？", r)
+			if space && len(plain) > 0 && !closes {
 				gap, gapStyle := byte(' '), plainStyle
 				// Lines that each end, or each begin, with a citation are sentences even with no full stop.
 				if lineStart && (broken || marked) && unicode.IsUpper(r) {
