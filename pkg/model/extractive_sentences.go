@@ -158,7 +158,7 @@ func balanced(s string) bool {
 
 // pointsAway matches a sentence that only sends the reader elsewhere.
 var pointsAway = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^\(?(?:(?:please |also |or )?(?:see|click|refer to|check out|visit|read more|subscribe|sign up)\b|for (?:\w+ )?(?:more|further|details|information)\b|here(?: is| are|'s)\b|copyright\b|©)` +
+	return regexp.MustCompile(`(?i)^\(?(?:(?:please |also |or )?(?:see|click|refer to|check out|visit|read more|subscribe|sign up)\b|for (?:\w+ )?(?:more|further|details|information)\b|the following\b|here(?: is| are|'s)\b|copyright\b|©)` +
 		`|\bcan be found (?:in|at|on|here)\b|\b(?:preceding|previous|next|following|this) (?:section|chapter)\b` +
 		`|\b(?:as follows|the following \w+|(?:shown|described|listed|explained|discussed|given) (?:below|above|here)|like (?:this|so))\.$` +
 		`|\b(?:(?:the following|the above|this|these) (?:example|program|code|snippet|table|figure|listing|command|step)s?|(?:example|program|code|table|figure)s? (?:above|below))\b`)
