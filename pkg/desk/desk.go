@@ -16,6 +16,7 @@ import (
 	"opco/pkg/library"
 	"opco/pkg/search"
 	"opco/pkg/store"
+	"opco/pkg/tools"
 )
 
 // The folders of a desk.
@@ -32,6 +33,8 @@ type Desk struct {
 	reader  func() (*search.Resolver, error)
 	engine  func() (search.Engine, error)
 	library func() (*library.Library, error)
+	// servers has one for each of Config.MCPServers.
+	servers []*tools.MCPServer
 
 	mu     sync.Mutex
 	opened *store.Store
@@ -63,6 +66,9 @@ func Open(cfg *config.Config) *Desk {
 		}
 		return library.New(db, library.Options{Desk: cfg.Desk, Exclude: own}), nil
 	})
+	for _, entry := range cfg.MCPServers {
+		d.servers = append(d.servers, tools.NewMCPServer(entry, cfg.Desk, cfg.ToolTimeout))
+	}
 	return d
 }
 
@@ -95,6 +101,7 @@ func (d *Desk) Store() (*store.Store, error) {
 
 // Close releases whatever the desk opened.
 func (d *Desk) Close() error {
+	stopServers(d.servers)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.opened == nil {
