@@ -52,11 +52,11 @@ func benchCheckSpeed(ctx context.Context, env *environment) error {
 			passage := pool[random.IntN(len(pool))]
 			in.Claims = append(in.Claims, &report.Claim{Text: looseCopy(passage, random), Citations: []report.Citation{{Label: passage.Label}}})
 		}
-		started := time.Now()
+		started := processTime()
 		check.Claims(ctx, in)
-		times = append(times, time.Since(started))
+		times = append(times, processTime()-started)
 	}
-	fmt.Printf("40 claims, %d passages: first %v, median %v (target 20ms)\n", len(pool), times[0].Round(100*time.Microsecond), quantile(times, 0.5).Round(100*time.Microsecond))
+	fmt.Printf("40 claims, %d passages: %v of CPU at first, then a median of %v (target 20ms)\n", len(pool), times[0].Round(100*time.Microsecond), quantile(times, 0.5).Round(100*time.Microsecond))
 
 	var sentences []string
 	var sources []*evidence.Source

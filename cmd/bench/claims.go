@@ -153,7 +153,7 @@ func benchClaims(ctx context.Context, env *environment) error {
 				byCover = append(byCover, byRules(ctx, sentences, sources, float64(percent)/100))
 			}
 			fmt.Printf("%s, cover chosen by 5-fold cross-validation, 20 times: %.1f (target 72)\n", set, crossValidate(byCover, truths))
-			// Only the errors of the even rows were read in writing the rules.
+			// The rules were adjusted by their errors on the even rows only.
 			fmt.Printf("%s, odd rows alone: %v\n", set, tally(byRules(ctx, sentences, sources, 0), truths, func(row int) bool { return row%2 == 1 }))
 		}
 		if checker.Judge != nil {

@@ -114,8 +114,9 @@ func (r *figureReader) hanDate(i int) (*figure, int) {
 // "5–7 March" and "March 5–7" the first day is read here and the second next.
 func (r *figureReader) namedDate(i int) (*figure, int) {
 	var d date
-	at, next, ranged := i, 0, false
-	if d.day, next = r.day(i); d.day != 0 {
+	day, next := r.day(i)
+	at, ranged := i, false
+	if d.day = day; d.day != 0 {
 		if at = next; r.isRange(at) {
 			if last, after := r.day(r.rangeEnd(at)); last > d.day {
 				at, ranged = after, true

@@ -22,7 +22,7 @@ var (
 )
 
 // role is a set of the grammatical jobs that words/grammar.txt describes.
-type role uint16
+type role uint32
 
 const (
 	stop role = 1 << iota
@@ -36,6 +36,12 @@ const (
 	pronoun
 	speaker
 	privative
+	qualifier
+	contention
+	superlative
+	multiple
+	causal
+	correlation
 	decimalComma
 	german
 )
@@ -87,11 +93,13 @@ func (l *lexicon) readGrammar() {
 		"stop": stop, "joint": joint, "coordinator": coordinator, "negator": negator, "falsehood": falsehood,
 		"hedge": hedge, "caution": caution, "pronoun": pronoun, "speaker": speaker, "comma": decimalComma,
 		"denial": denial, "privative": privative, "german": german | decimalComma,
+		"qualifier": qualifier, "contention": contention, "superlative": superlative, "multiple": multiple,
+		"causal": causal, "correlation": correlation,
 	}
 	for line := range listLines(grammarList) {
 		name, words, _ := strings.Cut(line, ":")
 		for _, word := range l.fields(words) {
-			if r := named[name]; r == denial || r == privative {
+			if r := named[name]; r&(denial|privative|contention|multiple|causal|correlation) != 0 {
 				l.inflected[text.Stem(word)] |= r
 			} else {
 				l.roles[word] |= r

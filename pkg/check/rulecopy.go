@@ -136,13 +136,19 @@ func (m *match) checkNegationEdit(k *link, e edit, only bool) *objection {
 	if added == dropped || m.countIn(m.whole(), isNegator) == k.countIn(k.whole(), isNegator) || words > 0 && (!only || words > 2 || dropped && e.claim.size() == 0) {
 		return nil
 	}
-	reworded := func(t *token) bool { return !isNegator(t) && (negative(t) || t.opposed) }
+	reworded := func(t *token) bool {
+		return !isNegator(t) && (negative(t) || t.opposed)
+	}
 	if m.anyIn(e.claim, reworded) || k.anyIn(e.source, reworded) || dropped && e.claim.size() == 0 && e.claim.from == len(m.tokens) && k.breakBefore(e.source.from) {
 		return nil
 	}
-	if added && k.contains(func(t *token) bool { return t.has(denial|falsehood) && m.holds(t) == 0 }) {
+	// The source may deny it in another way.
+	if k.contains(func(t *token) bool {
+		return (added && t.has(denial|falsehood) || t.fold == "nor" && m.contains(isNegator)) && m.holds(t) == 0
+	}) {
 		return nil
-	} else if added {
+	}
+	if added {
 		return &objection{reason: "the source does not say " + quote(m.excerpt(e.claim.from)), contrary: true, firm: only && words == 0, near: k}
 	}
 	return &objection{reason: "the source says the opposite: " + quote(k.excerpt(e.source.from)), contrary: true, firm: only && words == 0, near: k}
@@ -154,7 +160,7 @@ func (m *match) checkReplacement(k *link, e edit) *objection {
 	otherwise := saysOtherwise(k, given, claimed)
 	if a, b := m.at(e.claim.from), k.at(e.source.from); e.claim.size() == 1 && e.source.size() == 1 {
 		switch {
-		case a.figure != nil && b.figure != nil && !a.same(b) && !m.given[e.claim.from]:
+		case a.figure != nil && b.figure != nil && k.direct[e.claim.from] == 0 && !m.given[e.claim.from]:
 			return m.differs(e.claim.from, place{link: k, index: e.source.from})
 		case a.figure == nil && b.figure == nil && a.oppositeOf(b.word):
 			otherwise.firm = true
@@ -163,6 +169,9 @@ func (m *match) checkReplacement(k *link, e edit) *objection {
 	}
 	replaced := k.countIn(e.source, (*token).content)
 	if replaced == 0 || replaced > 10 || k.anyIn(span{e.source.from, min(e.source.to, e.source.from+2)}, func(t *token) bool { return t.has(speaker) }) {
+		return nil
+	}
+	if m.anyIn(e.claim, isCautious) && k.anyIn(e.source, isCautious) {
 		return nil
 	}
 	words := m.countIn(e.claim, (*token).content)
@@ -175,7 +184,8 @@ func (m *match) checkReplacement(k *link, e edit) *objection {
 			return otherwise
 		case m.found[i] > 0 && (t.name && k.at(e.source.from).latin() || !k.anyIn(e.source, isSpecific) && m.at(i-1).fold == "the"):
 			// It spells out whom the source only refers to.
-		case words == 1 && (replaced == 1 || m.at(i-1).fold != "the"), !(t.latin() && k.at(e.source.from).latin()) && words <= 6, t.han && words <= 12:
+		case words == 1 && !k.anyIn(e.source, isQuantity) && (replaced == 1 || m.at(i-1).fold != "the"),
+			(!t.latin() || !k.at(e.source.from).latin()) && words <= 6, t.han && words <= 12:
 			// It may be a synonym that the lists lack, so a judge may still pass it.
 			otherwise.reason = fmt.Sprintf("the source has %s where this has %s", given, claimed)
 			return otherwise

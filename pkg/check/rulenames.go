@@ -14,7 +14,7 @@ func (s *sentence) spelledBy(acronym *token) span {
 	for from := range s.tokens {
 		letters, to := acronym.fold, from
 		for ; letters != "" && to < len(s.tokens) && to-from < 9; to++ {
-			if t := &s.tokens[to]; t.fold[0] == letters[0] && t.figure == nil && (t.capital || len(acronym.fold) > 2 && t.content()) {
+			if t := &s.tokens[to]; t.fold[0] == letters[0] && t.figure == nil && (t.capital || len(acronym.fold) > 2 && (t.content() || t.fold == "per")) {
 				letters = letters[1:]
 			} else if to == from || t.content() {
 				break

@@ -11,7 +11,7 @@ func (m *match) belongsElsewhere(i int, equal, rival place) bool {
 	clause, foreign := equal.clauseOf(equal.index), false
 	for j := clause.from; j < clause.to; j++ {
 		other := &equal.tokens[j]
-		if j == equal.index || !other.content() || other.opposed && !other.name {
+		if j == equal.index || !other.content() || isTrend(other) {
 			continue
 		}
 		claimed := false
@@ -61,6 +61,9 @@ func (s *sentence) first(part span, test func(*token) bool) int {
 // figure of its own, in another clause or sentence.
 func (m *match) checkSubject(i int, equal place) *objection {
 	subject := m.first(span{m.clauseOf(i).from, i}, isWord)
+	if subject >= 0 && m.possessive(subject) && slices.Contains(equal.places[subject], 0) && len(equal.names()) == 1 {
+		subject = m.first(span{subject + 1, i}, isWord) // both are about Apple; the question is Apple's what
+	}
 	if !isQuantity(&m.tokens[i]) || subject < 0 || isTrend(&m.tokens[subject]) || m.tokens[subject].han || equal.respective() {
 		return nil
 	}

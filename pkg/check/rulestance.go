@@ -1,9 +1,6 @@
 package check
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // checkStance compares what is denied, and what is only said to be possible.
 func (m *match) checkStance() *objection {
@@ -16,7 +13,7 @@ func (m *match) checkStance() *objection {
 			governed := m.governed(k, j, n == 0)
 			switch {
 			case len(governed) == 0:
-			case t.has(hedge) && !m.hedged():
+			case t.has(hedge) && !m.contains(isCautious):
 				return onlySays(k, k.excerpt(j))
 			case !t.has(hedge) && !m.denies(governed, k, j):
 				return &objection{reason: "the source says the opposite: " + quote(k.excerpt(j)), contrary: true, near: k}
@@ -28,38 +25,7 @@ func (m *match) checkStance() *objection {
 			return &objection{reason: "the source does not say " + quote(m.excerpt(i)), contrary: true}
 		}
 	}
-	return m.checkProviso()
-}
-
-func (m *match) hedged() bool {
-	return m.contains(func(t *token) bool { return t.has(hedge | caution) })
-}
-
-// checkProviso fails a claim that drops the main sentence's condition, or
-// reports as done what it says will happen.
-func (m *match) checkProviso() *objection {
-	k := m.support[0]
-	for j := 0; j < len(k.tokens) && !m.hedged(); j++ {
-		switch word, before := k.tokens[j].fold, k.at(j-1).fold; {
-		case word == "unless" || word == "if" && before != "even" && before != "as" && before != "asked":
-			condition := span{j, k.clauseOf(j).to}
-			if !slices.Contains(k.claimed[j:condition.to], true) && k.anyIn(condition, (*token).content) && m.share(k.direct, everyToken) >= closeCover {
-				return onlySays(k, k.writtenSpan(condition))
-			}
-		case word == "will" && !m.contains(func(t *token) bool { return t.fold == "will" || t.fold == "to" }):
-			for i := range m.tokens {
-				done := strings.HasSuffix(m.tokens[i].fold, "ed") && !slices.Contains([]string{"is", "are", "be"}, m.at(i-1).fold)
-				if scope := k.scope(j); done && len(scope) > 0 && slices.Contains(k.places[i], scope[0]) && m.share(k.direct, everyToken) >= closeCover {
-					return onlySays(k, k.excerpt(j))
-				}
-			}
-		}
-	}
 	return nil
-}
-
-func onlySays(k *link, words string) *objection {
-	return &objection{reason: "the source only says " + quote(words), contrary: true, near: k}
 }
 
 // excerpt is the token at i with a few words around it.

@@ -95,7 +95,8 @@ func indexWhole(s, part string) int {
 			return -1
 		}
 		at += from
-		if !(digit(part, 0) && digit(s, at-1)) && !(digit(part, len(part)-1) && digit(s, at+len(part))) {
+		cut := digit(part, 0) && digit(s, at-1) || digit(part, len(part)-1) && digit(s, at+len(part))
+		if !cut {
 			return at
 		}
 		from = at + 1

@@ -1,0 +1,98 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+func isCautious(t *token) bool { return t.has(hedge | caution) }
+
+func onlySays(k *link, words string) *objection {
+	return &objection{reason: "the source only says " + quote(words), contrary: true, near: k}
+}
+
+// checkOverstating fails a claim that says more than its main sentence: it
+// drops a condition, a speaker or a qualifier, or adds a superlative.
+func (m *match) checkOverstating() *objection {
+	k := m.support[0]
+	for j := 0; j < len(k.tokens) && m.share(k.direct, everyToken) >= closeCover; j++ {
+		dropped := m.dropsQualifier(k, j) || m.takesContrast(k, j) ||
+			!m.contains(isCautious) && (m.dropsCondition(k, j) || m.dropsSpeaker(k, j) || m.takesAsDone(k, j))
+		if dropped {
+			return onlySays(k, k.excerpt(j))
+		}
+	}
+	return cmp.Or(m.checkAdded(isSuperlative), m.checkAdded(func(t *token) bool { return t.has(multiple) }), m.checkCause())
+}
+
+// dropsQualifier finds "all" for "almost all", and "largest" for "second largest".
+func (m *match) dropsQualifier(k *link, j int) bool {
+	t, next := k.at(j), k.at(j+1)
+	rank := t.figure != nil && t.figure.ordinal && isSuperlative(next)
+	return (rank || t.has(qualifier) && !m.contains(func(t *token) bool { return t.has(qualifier) })) &&
+		!k.claimed[j] && next.clause == t.clause && k.claimed[j+1] && !isTrend(next) && !m.contains(isCautious)
+}
+
+// takesContrast finds a claim about A in "Unlike A, B ...".
+func (m *match) takesContrast(k *link, j int) bool {
+	other, subject := k.clauseOf(j), m.first(m.whole(), isWord)
+	return k.tokens[j].fold == "unlike" && m.holds(&k.tokens[j]) == 0 && subject >= 0 && len(k.places[subject]) == 1 && other.has(k.places[subject][0]) &&
+		slices.Contains(k.claimed[other.to:], true)
+}
+
+func (m *match) dropsCondition(k *link, j int) bool {
+	word, before := k.tokens[j].fold, k.at(j-1).fold
+	if word != "unless" && (word != "if" || before == "even" || before == "as" || before == "asked") {
+		return false
+	}
+	condition := span{j, k.clauseOf(j).to}
+	return !slices.Contains(k.claimed[j:condition.to], true) && k.anyIn(condition, (*token).content)
+}
+
+// dropsSpeaker finds a fact made of what "critics claim that".
+func (m *match) dropsSpeaker(k *link, j int) bool {
+	if !k.tokens[j].has(contention) || k.at(j+1).fold != "that" || slices.Contains(k.claimed[k.clauseOf(j).from:j+1], true) || m.at(0).fold == "according" {
+		return false
+	}
+	return slices.Contains(k.claimed[j+1:k.clauseOf(j).to], true) && !m.contains(func(t *token) bool { return t.has(contention) })
+}
+
+// takesAsDone finds "opened" for "will open".
+func (m *match) takesAsDone(k *link, j int) bool {
+	if k.tokens[j].fold != "will" || m.contains(func(t *token) bool { return t.fold == "will" || t.fold == "to" }) {
+		return false
+	}
+	scope := k.scope(j)
+	for i := 0; i < len(m.tokens) && len(scope) > 0; i++ {
+		done := strings.HasSuffix(m.tokens[i].fold, "ed") && !slices.Contains([]string{"is", "are", "be"}, m.at(i-1).fold)
+		if done && slices.Contains(k.places[i], scope[0]) {
+			return true
+		}
+	}
+	return false
+}
+
+func isSuperlative(t *token) bool {
+	return t.has(superlative) || t.opposed && strings.HasSuffix(t.fold, "est") && len(t.fold) > 4 && !t.name && t.fold != "latest"
+}
+
+// checkAdded fails a word of a kind that the support has none of.
+func (m *match) checkAdded(ofKind func(*token) bool) *objection {
+	i := m.first(m.whole(), ofKind)
+	if i < 0 || m.found[i] > 0 || m.optional[i] || slices.Contains(m.given, true) || slices.ContainsFunc(m.support, func(k *link) bool { return k.contains(ofKind) }) {
+		return nil
+	}
+	return &objection{reason: "nothing found that says " + quote(m.written(i))}
+}
+
+// checkCause fails a cause where the source has only a correlation.
+func (m *match) checkCause() *objection {
+	k := m.support[0]
+	i := m.first(m.whole(), func(t *token) bool { return t.has(causal) })
+	j := k.first(k.whole(), func(t *token) bool { return t.has(correlation) })
+	if i < 0 || j < 0 || k.claimed[j] || m.negated(i) || k.contains(func(t *token) bool { return t.has(causal) }) {
+		return nil
+	}
+	return onlySays(k, k.excerpt(j))
+}
