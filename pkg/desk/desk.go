@@ -41,10 +41,12 @@ type Desk struct {
 	models map[string]agent.Model
 }
 
-// Door is how a run reaches the person who started it. Both fields may be nil.
+// Door is how a run reaches the person who started it. Any field may be nil.
 type Door struct {
 	Asker agent.Asker
 	Show  func(agent.Event)
+	// Started gets the run's id as soon as it is recorded, before any event.
+	Started func(run string)
 }
 
 // Open returns the desk that cfg describes.
