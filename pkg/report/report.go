@@ -143,15 +143,6 @@ func claimsIn(blocks []block) []*Claim {
 	return claims
 }
 
-// Sources returns those that verified claims rest on, in order of first use.
-func (r *Report) Sources() []*evidence.Source {
-	var quotations []Quotation
-	for _, claim := range claimsIn(Brief{Draft: r}.layout().body) {
-		quotations = append(quotations, claim.Support...)
-	}
-	return sourcesOf(quotations)
-}
-
 func sourcesOf(quotations []Quotation) []*evidence.Source {
 	var sources []*evidence.Source
 	seen := map[string]bool{}
