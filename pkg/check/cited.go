@@ -33,7 +33,7 @@ func (c cited) empty() bool { return len(c.pages)+len(c.calculations) == 0 }
 func (c cited) candidates(st *statement) []*line {
 	var lines []*line
 	for _, p := range c.pages {
-		lines = append(lines, p.candidates(st.sentence)...)
+		lines = append(lines, p.candidates(st.sentence, true)...)
 	}
 	return lines
 }

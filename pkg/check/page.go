@@ -19,21 +19,20 @@ type page struct {
 	lines    []line
 	// postings holds key<<32 | line, sorted. A key is a root or a sense.
 	postings []uint64
-	headings map[string]*sentence
 	plain    string // see wording
 }
 
 // line is a sentence of a page. It is read into tokens only if a claim needs it.
 type line struct {
-	page       *page
-	number     int32
-	passage    int32
-	start, end int32
-	read       *sentence
+	page          *page
+	number        int32
+	passage       int32
+	start, end    int32
+	read, context *sentence
 }
 
 func newPage(words *vocabulary, passages []evidence.Passage) *page {
-	p := &page{words: words, passages: passages, headings: map[string]*sentence{}}
+	p := &page{words: words, passages: passages}
 	postings := words.postings[:0]
 	for i, passage := range passages {
 		spans := []text.Span{{End: len(passage.Text)}}
@@ -84,9 +83,11 @@ func (l *line) text() string { return l.page.passages[l.passage].Text[l.start:l.
 
 func (l *line) sentence() *sentence {
 	if l.read == nil {
-		l.read = l.page.words.read(l.text())
-		if passage := l.page.passages[l.passage]; passage.Form == evidence.Table {
-			l.page.words.scaleByHeading(l.read, passage.Heading)
+		if passage, words := l.page.passages[l.passage], l.page.words; passage.Form == evidence.Table {
+			l.read = words.read(l.text())
+			words.scaleByHeading(l.read, passage.Heading)
+		} else {
+			l.read = words.readOnce(l.text())
 		}
 	}
 	return l.read
@@ -120,17 +121,17 @@ func (l *line) neighbour(distance int) *line {
 
 // about returns what is known of all sentences under the line's heading.
 func (l *line) about() *sentence {
+	if l.context != nil {
+		return l.context
+	}
 	passage := l.page.passages[l.passage]
 	source := passage.Source
 	parts := append([]string{passage.Heading, source.Title, source.Date, source.Venue}, source.Authors...)
 	if source.Origin == evidence.Web {
 		parts = append(parts, source.Site())
 	}
-	joined := strings.Join(parts, "; ")
-	if l.page.headings[joined] == nil {
-		l.page.headings[joined] = l.page.words.read(joined)
-	}
-	return l.page.headings[joined]
+	l.context = l.page.words.readOnce(strings.Join(parts, "; "))
+	return l.context
 }
 
 func (l *line) quotation() report.Quotation {
@@ -148,8 +149,8 @@ func (p *page) holding(key uint64) []uint64 {
 const shortlist = 8
 
 // candidates returns the sentences that may bear on a claim: the best overall,
-// and for each of its words the best that holds it.
-func (p *page) candidates(claim *sentence) []*line {
+// and with eachWord also the best that holds each of its words.
+func (p *page) candidates(claim *sentence, eachWord bool) []*line {
 	var found []*line
 	if len(p.lines) <= 2*shortlist {
 		for i := range p.lines {
@@ -168,7 +169,9 @@ func (p *page) candidates(claim *sentence) []*line {
 				for _, posting := range holding {
 					scores[uint32(posting)] += share * rarity
 				}
-				seen[key], hits = true, append(hits, holding)
+				if seen[key] = true; eachWord {
+					hits = append(hits, holding)
+				}
 			}
 			share = 0.4 // the first key is the word's own
 		})

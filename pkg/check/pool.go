@@ -16,13 +16,13 @@ import (
 const closeCover = 0.8
 
 // nearby returns the passages of the pool that share much with a claim, best first.
-func (c *checker) nearby(st *statement) []*target {
+func (c *checker) nearby(st *statement, eachWord bool) []*target {
 	type scored struct {
 		passage int32
 		share   float64
 	}
 	var ranked []scored
-	for _, l := range c.pool.page.candidates(st.sentence) {
+	for _, l := range c.pool.page.candidates(st.sentence, eachWord) {
 		if share := st.share(st.link(l).direct, everyToken); share >= 0.3 {
 			ranked = append(ranked, scored{l.passage, share})
 		}
@@ -44,7 +44,7 @@ func (c *checker) move(st *statement, sources cited) (finding, bool) {
 	if c.pool.page == nil || len(st.tokens) > maxTokens || !slices.ContainsFunc(claim.Citations, func(c report.Citation) bool { return c.Label != "" }) {
 		return finding{}, false
 	}
-	nearby := slices.DeleteFunc(c.nearby(st), func(t *target) bool {
+	nearby := slices.DeleteFunc(c.nearby(st, true), func(t *target) bool {
 		// A label of a source that was never read is an invention, and no slip.
 		source := t.page.passages[0].SourceLabel()
 		return source == "" || sources.empty() && !slices.ContainsFunc(claim.Citations, func(c report.Citation) bool { return strings.HasPrefix(c.Label, source+".") })
@@ -75,13 +75,13 @@ func (c *checker) weigh(st *statement) {
 	if len(st.tokens) > maxTokens || st.countIn(st.whole(), (*token).content) < 3 {
 		return
 	}
-	for _, t := range c.nearby(st) {
+	for _, t := range c.nearby(st, false) {
 		source := t.page.passages[0].Source
 		counted := slices.Concat(claim.Support, claim.Agreeing, claim.Conflicting)
 		if source.Retracted || slices.ContainsFunc(counted, func(q report.Quotation) bool { return sameSite(q.Passage.Source, source) }) {
 			continue
 		}
-		m := newMatch(st, t.page.candidates(st.sentence))
+		m := newMatch(st, t.page.candidates(st.sentence, true))
 		switch o := m.object(c.Cover); {
 		case o == nil && source.Origin == evidence.Web && m.saysTheSame():
 			agreeing := m.support[0].line.quotation()

@@ -31,6 +31,14 @@ func (v *vocabulary) read(text string) *sentence {
 	return s
 }
 
+// readOnce is read for a sentence that nothing will change.
+func (v *vocabulary) readOnce(text string) *sentence {
+	if v.sentences[text] == nil {
+		v.sentences[text] = v.read(text)
+	}
+	return v.sentences[text]
+}
+
 // readToken returns the token that starts at the atom i, and the atom after it.
 func (r *figureReader) readToken(i int) (token, int) {
 	a, gap := r.atoms[i], r.gap(i)

@@ -73,17 +73,15 @@ func (m *match) core(k *link) span {
 // checkCopy looks closely at a claim that is nearly a sentence of the source.
 // Where all else is the same, one difference stands out, in any language.
 func (m *match) checkCopy() *objection {
-	var closest *link
-	most := 1
-	for _, k := range m.links {
-		if k == m.support[0] || m.share(k.direct, everyToken) >= 0.5 {
-			if _, common := edits(m.tokens, m.whole(), k.tokens); common > most || common == most && k == m.support[0] {
+	closest := m.support[0]
+	similar := slices.DeleteFunc(slices.Clone(m.links), func(k *link) bool { return k == closest || m.share(k.direct, everyToken) < 0.5 })
+	if len(similar) > 0 && m.share(closest.direct, everyToken) <= 0.95 {
+		_, most := edits(m.tokens, m.whole(), closest.tokens)
+		for _, k := range similar {
+			if _, common := edits(m.tokens, m.whole(), k.tokens); common > most {
 				closest, most = k, common
 			}
 		}
-	}
-	if closest == nil || closest != m.support[0] && m.share(m.support[0].direct, everyToken) > 0.95 {
-		return nil
 	}
 	return cmp.Or(m.checkEdits(closest), m.checkSlots(closest))
 }

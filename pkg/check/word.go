@@ -65,15 +65,16 @@ func negatesByPrefix(long, short string) bool {
 
 // vocabulary looks each spelling up once in a check.
 type vocabulary struct {
-	words map[string]*word
-	ids   map[string]int32
+	words     map[string]*word
+	ids       map[string]int32
+	sentences map[string]*sentence
 	// scratch and postings are buffers that every sentence and page reuses.
 	scratch  []atom
 	postings []uint64
 }
 
 func newVocabulary() *vocabulary {
-	return &vocabulary{words: map[string]*word{}, ids: map[string]int32{}}
+	return &vocabulary{words: map[string]*word{}, ids: map[string]int32{}, sentences: map[string]*sentence{}}
 }
 
 func (v *vocabulary) id(s string) int32 {

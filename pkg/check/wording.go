@@ -13,11 +13,15 @@ import (
 func wording(s string) string {
 	s = text.Fold(s)
 	var out strings.Builder
+	out.Grow(len(s))
 	skip, spaced := 0, false
 	var last rune
 	for i, r := range s {
 		switch {
-		case i < skip || strings.ContainsRune("\"'`*_\\", r):
+		case i >= skip && !spaced && r >= 'a' && r <= 'z':
+			out.WriteByte(byte(r))
+			last = r
+		case i < skip || r < 'a' && strings.ContainsRune("\"'`*_\\", r):
 		case r == '[' && noteEnd(s, i) > 0:
 			skip = noteEnd(s, i)
 		case unicode.IsSpace(r), (r == ',' || r == '-') && unicode.IsLetter(last) && !spaced:
@@ -41,7 +45,8 @@ const fullStops = ".!。;:,"
 func quotedLines(claim string, candidates []*line) []*line {
 	wanted := strings.TrimRight(wording(claim), fullStops)
 	for _, first := range candidates {
-		if len(first.text()) > 4*len(claim)+64 || wanted == "" {
+		opening := strings.TrimRight(wording(firstRunes(first.text(), 4)), fullStops)
+		if wanted == "" || !strings.HasPrefix(wanted, opening) && !strings.Contains(opening, "[") {
 			continue
 		}
 		var run []*line
@@ -72,9 +77,10 @@ func (p *page) wording() string {
 	return p.plain
 }
 
-// has reports whether the page holds a quotation, in which an ellipsis may skip words.
-func (p *page) has(quotation string) bool {
-	rest := p.wording()
+func (p *page) has(quotation string) bool { return holdsQuotation(p.wording(), quotation) }
+
+// holdsQuotation looks in a wording for a quotation, in which an ellipsis may skip words.
+func holdsQuotation(rest, quotation string) bool {
 	for part := range strings.SplitSeq(strings.ReplaceAll(wording(quotation), "[...]", "..."), "...") {
 		part = strings.Trim(part, fullStops+" ")
 		at := indexWhole(rest, part)
@@ -136,11 +142,15 @@ func (m *match) checkPhrases() *objection {
 		if strings.ContainsAny(phrase, "[]") || isTitle(phrase) {
 			continue // the writer has marked a change, or the rule for names applies
 		}
+		// The sentences in hand are tried first, which spares folding whole pages.
+		near := slices.ContainsFunc(m.support, func(k *link) bool {
+			return holdsQuotation(wording(k.text), phrase) || holdsQuotation(wording(k.line.about().text), phrase)
+		})
 		var tried []*page
-		if !slices.ContainsFunc(m.links, func(k *link) bool {
+		if !near && !slices.ContainsFunc(m.links, func(k *link) bool {
 			fresh := !slices.Contains(tried, k.line.page)
 			tried = append(tried, k.line.page)
-			return fresh && k.line.page.has(phrase) || strings.Contains(wording(k.line.about().text), strings.Trim(wording(phrase), fullStops))
+			return fresh && k.line.page.has(phrase)
 		}) {
 			return &objection{reason: "the source does not have the words " + quote(phrase), firm: true}
 		}
