@@ -26,6 +26,11 @@ func TestMain(m *testing.M) {
 //	lab [MODEL]                 start a lab with the port pages; write lab.yaml; set $LAB
 //	seen requests|queries|visits  print what the lab has been asked
 func TestScripts(t *testing.T) {
+	// The harness gate runs go test, which would otherwise build from nothing under each script's HOME.
+	goCache, err := exec.Command("go", "env", "GOCACHE").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
 	testscript.Run(t, testscript.Params{
 		Dir: "../../testdata/script",
 		Setup: func(env *testscript.Env) error {
@@ -34,6 +39,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("XDG_CONFIG_HOME", filepath.Join(home, "config"))
 			// A script that forgets its config fails here, and reaches no public service.
 			env.Setenv("HTTPS_PROXY", "http://127.0.0.1:1")
+			env.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))
 			env.Values[labKey{}] = new(*lab.Lab)
 			return os.Mkdir(home, 0o700)
 		},
