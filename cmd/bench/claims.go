@@ -113,7 +113,7 @@ func (c *confusion) add(truth, passed bool) {
 }
 
 func (c confusion) balanced() float64 {
-	return 50 * (float64(c.truePassed)/float64(c.truePassed+c.trueFailed) + float64(c.falseFailed)/float64(c.falsePassed+c.falseFailed))
+	return 50 * (float64(c.truePassed)/float64(max(1, c.truePassed+c.trueFailed)) + float64(c.falseFailed)/float64(max(1, c.falsePassed+c.falseFailed)))
 }
 
 func (c confusion) String() string {

@@ -182,6 +182,11 @@ func (m *match) applyCalculations(c *calculator, cited []evidence.Passage) (used
 			continue
 		}
 		used = append(used, w)
+		if slices.ContainsFunc(passage.Source.Operands, func(operand string) bool {
+			return slices.Contains([]string{"4", "7", "12", "24", "52", "365"}, operand)
+		}) {
+			m.takeAsGiven(c.words.readOnce("hour day week month quarter year")) // it converts one period to another
+		}
 		if w.fromUser {
 			m.takeAsGiven(c.user)
 		}

@@ -138,6 +138,11 @@ func TestCalculations(t *testing.T) {
 	expect(t, d.check("Rotterdam has 78 cranes.", "S1", "S8", "S9"), report.Unsupported, "the calculation uses")
 }
 
+func TestCalculationMayChangeThePeriod(t *testing.T) {
+	d := onePage("Dredging cost 40 million euros last year.").calculation("40 / 12 = 3.333333333 (rounded)", "40", "12")
+	expect(t, d.check("Dredging cost 3.33 million euros a month.", "S1", "S2"), report.Matched, "")
+}
+
 func sitesOf(quotations []report.Quotation) string {
 	var sites []string
 	for _, q := range quotations {

@@ -76,13 +76,19 @@ func (m *match) checkFigure(i int) *objection {
 		return nil
 	}
 	switch {
-	case rival.affinity >= max(anchored, m.fullAffinity(i)/3):
+	case rival.affinity >= max(anchored, m.fullAffinity(i)/3) && m.sharesMeasure(i, rival):
 		return m.differs(i, rival)
 	case equal.link != nil:
 		return &objection{reason: fmt.Sprintf("the source has %s, but not about this", m.written(i)), near: equal.link}
 	}
 	// A number word or a month may be the translation of one that is not listed.
 	return &objection{reason: "nothing found that gives " + m.written(i), firm: t.figure.digits != "" && t.figure.date.month == 0}
+}
+
+// sharesMeasure reports whether more than a name suggests that two figures measure one thing.
+func (m *match) sharesMeasure(i int, rival place) bool {
+	f := m.tokens[i].figure
+	return f.isDate() || f.unit.name != "" || f.scale > 1 || m.share(rival.direct, func(c int) bool { return !m.tokens[c].name && m.tokens[c].figure == nil }) > 0
 }
 
 // rivalOf returns the other figure that the source gives for the same thing, if any.

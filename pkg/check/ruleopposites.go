@@ -6,7 +6,7 @@ import "slices"
 func (m *match) checkOpposites() *objection {
 	for i := range m.tokens {
 		t := &m.tokens[i]
-		if t.figure != nil && !t.figure.weak || !t.content() && !t.opposed || m.optional[i] {
+		if t.figure != nil && !t.figure.weak || !t.content() && !t.opposed || m.optional[i] || m.given[i] {
 			continue
 		}
 		rival := m.bestPlace(i, m.support, func(k *link, j int) bool {

@@ -109,6 +109,13 @@ func TestCells(t *testing.T) {
 	}
 }
 
+func TestAFigureOfAnotherMeasureIsNoContradiction(t *testing.T) {
+	claim := citing("90", "S1")
+	claim.Row, claim.Column = "Rotterdam", "Berths"
+	onePage(throughput).run(claim)
+	expect(t, claim, report.Unsupported, "nothing found that gives 90")
+}
+
 func TestPronounMustReferToTheSameName(t *testing.T) {
 	d := onePage("Rotterdam handled 14.2 million TEU in 2024.")
 	for previous, verdict := range map[string]report.Verdict{"Rotterdam is large.": report.Matched, "Antwerp is large.": report.Unsupported} {
