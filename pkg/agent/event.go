@@ -32,6 +32,7 @@ const (
 const (
 	DeltaEvent    EventKind = "delta"    // Delta
 	ProgressEvent EventKind = "progress" // Trace
+	GoalEvent     EventKind = "goal"     // Goal
 )
 
 // Event is one entry in a run's append-only record.
@@ -43,17 +44,20 @@ type Event struct {
 	Agent string    `json:"agent,omitempty"`
 	Time  time.Time `json:"time"`
 
-	Message   *Message        `json:"message,omitempty"`
-	Truncated bool            `json:"truncated,omitempty"`
-	Usage     *budget.Usage   `json:"usage,omitempty"`
-	Call      *ToolCall       `json:"call,omitempty"`
-	Result    *Result         `json:"result,omitempty"`
-	Question  *Question       `json:"question,omitempty"`
-	Answer    *Response       `json:"answer,omitempty"`
-	Data      json.RawMessage `json:"data,omitempty"`
-	Stop      *Stop           `json:"stop,omitempty"`
-	Delta     *Delta          `json:"delta,omitempty"`
-	Trace     *Trace          `json:"trace,omitempty"`
+	Message   *Message          `json:"message,omitempty"`
+	Truncated bool              `json:"truncated,omitempty"`
+	Usage     *budget.Usage     `json:"usage,omitempty"`
+	Call      *ToolCall         `json:"call,omitempty"`
+	Result    *Result           `json:"result,omitempty"`
+	Question  *Question         `json:"question,omitempty"`
+	Answer    *Response         `json:"answer,omitempty"`
+	Data      json.RawMessage   `json:"data,omitempty"`
+	Stop      *Stop             `json:"stop,omitempty"`
+	Delta     *Delta            `json:"delta,omitempty"`
+	Trace     *Trace            `json:"trace,omitempty"`
+	Goal      *budget.GoalEvent `json:"goal,omitempty"`
+	// ByUser marks a Message whose text is a person's own words.
+	ByUser bool `json:"by_user,omitempty"`
 }
 
 // Stop is why a conversation or a run ended. An empty Reason means "done".

@@ -64,6 +64,10 @@ func (r Request) mayCall() bool { return len(r.Tools) > 0 && !r.LastTurn }
 func tokensOf(messages []Message) int {
 	total := 0
 	for _, message := range messages {
+		if message.tokens > 0 {
+			total += message.tokens
+			continue
+		}
 		total += framingTokens + text.Tokens(message.Text)
 		var previous evidence.Passage
 		for _, passage := range message.Passages {

@@ -26,13 +26,20 @@ func (a *Agent) WithoutTools() *Agent {
 
 // Task is one thing to say to an agent.
 type Task struct {
+	// Background comes first in every request, however long the history grows.
+	Background *Message
 	// History is the conversation before Prompt.
 	History []Message
 	Prompt  Message
+	// ByUser is set when the prompt's text is a person's own words.
+	ByUser bool
 	// Purpose, Question and Words go into each Request.
 	Purpose  Purpose
 	Question string
 	Words    int
+
+	// inbox gives a sub-agent what its parent has said since the last round.
+	inbox func() string
 }
 
 // Outcome is an agent's answer to a task.
@@ -64,7 +71,7 @@ func (a *Agent) Talk(ctx context.Context, run *Run, task Task) (Outcome, error) 
 	run.agent = a.ID
 	task.Prompt.Role = User
 	if _, said := run.replay(MessageEvent); !said {
-		if err := run.emit(ctx, Event{Kind: MessageEvent, Message: &task.Prompt}); err != nil {
+		if err := run.emit(ctx, Event{Kind: MessageEvent, Message: &task.Prompt, ByUser: task.ByUser}); err != nil {
 			return Outcome{}, err
 		}
 	}
@@ -88,20 +95,37 @@ func (a *Agent) Talk(ctx context.Context, run *Run, task Task) (Outcome, error) 
 			calls: reply.Message.Calls, room: c.room(ctx, run), earlier: c.calls, answered: answered,
 		})
 		c.messages = append(c.messages, results...)
+		if err == nil {
+			err = c.readInbox(ctx, step)
+		}
 		if err != nil {
 			return Outcome{Messages: c.messages}, err
 		}
 	}
 }
 
+func (c *conversation) readInbox(ctx context.Context, step *Run) error {
+	if c.task.inbox == nil {
+		return nil
+	}
+	message := Message{Role: User, Text: c.task.inbox()}
+	if message.Text == "" {
+		return nil
+	}
+	c.messages = append(c.messages, message)
+	return step.emit(ctx, Event{Kind: MessageEvent, Message: &message})
+}
+
 // limit names the limit, if any, that makes this round the last turn. The
-// budget is not among them: it is tested when the call reserves its cost.
+// run's budget is not among them: it is tested when the call reserves its cost.
 func (c *conversation) limit(run *Run, round int) fault.Kind {
 	switch {
 	case c.Tools == nil:
 		return ""
 	case round > c.MaxRounds:
 		return fault.RoundLimit
+	case run.GoalSpent != nil && run.GoalSpent():
+		return fault.BudgetLimit
 	case run.OutOfTime():
 		return fault.TimeLimit
 	}
@@ -144,20 +168,23 @@ func (c *conversation) request(run *Run, info ModelInfo, limit fault.Kind) Reque
 		LastTurn:  limit != "",
 	}
 	if c.Tools != nil && !info.NoTools {
-		request.Tools = c.Tools.specs()
+		request.Tools = c.Tools.specs(c.task.History, c.messages)
 	}
 	current := c.messages
 	if request.LastTurn && len(current) > 1 && !info.Extractive {
 		current = append(slices.Clip(current), Message{Role: User, Text: lastTurnNote})
 	}
-	request.Messages = fit(c.task.History, current, window(run.Limits, info)-request.MaxTokens-request.Tokens())
+	size := window(run.Limits, info)
+	background := pinned(c.task.Background, size/4)
+	free := size - request.MaxTokens - request.Tokens() - tokensOf(background)
+	request.Messages = append(background, fit(shorten(c.task.History, min(free, maxHistory)), current, free)...)
 	return request
 }
 
 // room is how many tokens the results of one round may take together.
 func (c *conversation) room(ctx context.Context, run *Run) int {
 	info := c.Model.Info(ctx)
-	fixed := Request{System: c.System, Tools: c.Tools.specs(), Messages: c.messages[:1]}
+	fixed := Request{System: c.System, Tools: c.Tools.specs(c.task.History, c.messages), Messages: c.messages[:1]}
 	return roomFor(run.Limits, info, fixed.Tokens()+outputCap(run.Limits, info, c.task.Words))
 }
 

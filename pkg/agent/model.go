@@ -93,6 +93,9 @@ type Message struct {
 	CallID string `json:"call_id,omitempty"`
 	// Opaque holds fields that a provider wants echoed back, to it alone.
 	Opaque json.RawMessage `json:"opaque,omitempty"`
+
+	// tokens is the size of a message of an earlier turn, which never changes.
+	tokens int
 }
 
 // Content is the message as a language model reads it.

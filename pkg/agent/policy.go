@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	"opco/config"
 	"opco/pkg/fault"
@@ -16,6 +17,8 @@ type Policy struct {
 	Rules map[string]config.Rule
 	// Attended is a chat's policy: it may write memory, and asks about a URL.
 	Attended bool
+	// Planning, while it holds true, lets only the tools that change nothing run.
+	Planning *atomic.Bool
 }
 
 // permit gives a refusal as the result of each job that may not run.
@@ -32,6 +35,9 @@ func (p Policy) permitCall(ctx context.Context, j *job) error {
 	intent, seen := j.action.Intent, j.step.Seen
 	var prompt string
 	switch rule := p.Rules[j.Name]; {
+	case intent.Effect > Observes && p.Planning != nil && p.Planning.Load():
+		j.refuse(j.Name, "only reading tools run in plan mode", "present your plan with plan_exit first")
+		return nil
 	case intent.Effect == Remembers && !p.Attended:
 		j.refuse(j.Name, "memory is read-only here", "go on without it")
 		return nil

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -32,21 +31,24 @@ func (g *Registry) Has(name string) bool {
 }
 
 func (g *Registry) find(name string) (Tool, bool) {
-	at := slices.IndexFunc(g.Tools, func(tool Tool) bool { return tool.Name == name })
-	if at < 0 || g.Policy.Rules[name] == config.Deny {
+	offered := g.offered()
+	if name == discoveryTool && defers(offered) {
+		return discovery(offered), true
+	}
+	at := slices.IndexFunc(offered, func(tool Tool) bool { return tool.Name == name })
+	if at < 0 {
 		return Tool{}, false
 	}
-	return g.Tools[at], true
+	return offered[at], true
 }
 
-func (g *Registry) specs() []ToolSpec {
-	var specs []ToolSpec
-	for _, tool := range g.Tools {
-		if g.Policy.Rules[tool.Name] != config.Deny {
-			specs = append(specs, tool.ToolSpec)
-		}
+// offered is the tools that no rule denies.
+func (g *Registry) offered() []Tool {
+	denied := func(tool Tool) bool { return g.Policy.Rules[tool.Name] == config.Deny }
+	if !slices.ContainsFunc(g.Tools, denied) {
+		return g.Tools
 	}
-	return specs
+	return slices.DeleteFunc(slices.Clone(g.Tools), denied)
 }
 
 // batch is one round's calls.
@@ -78,17 +80,20 @@ func (j *job) fail(err error) { j.result = new(failure(err)) }
 
 // run returns a result for every call, in order, also beside an error.
 func (g *Registry) run(ctx context.Context, run *Run, round batch) ([]Message, error) {
+	// Labels and guards need all that the thread has seen.
+	err := run.Seen.Restore()
 	jobs := make([]*job, len(round.calls))
 	for i, call := range round.calls {
-		// A position names the step: providers repeat ids, or send none.
-		jobs[i] = &job{ToolCall: call, step: run.Child("call-" + strconv.Itoa(i+1)), done: make(chan struct{})}
+		jobs[i] = &job{ToolCall: call, step: run.Child(callStep(i)), done: make(chan struct{})}
 		g.prepare(jobs[i], round.earlier)
 		jobs[i].resume(round.answered)
 		if jobs[i].result == nil && i >= maxCallsPerRound {
 			jobs[i].fail(fault.New(fault.BadArguments, "more than %d calls in one round", maxCallsPerRound))
 		}
 	}
-	err := g.Policy.permit(ctx, run, jobs)
+	if err == nil {
+		err = g.Policy.permit(ctx, run, jobs)
+	}
 
 	room := max(round.room/max(len(pending(jobs)), 1), minRoom)
 	for _, j := range jobs {

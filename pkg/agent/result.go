@@ -39,6 +39,8 @@ const (
 	Refused    TraceKind = "refused"    // Detail is the rule
 	NotFound   TraceKind = "not_found"  // Subject is a query or a part of the topic
 	Notice     TraceKind = "notice"     // Subject is a sentence for the person
+	Planned    TraceKind = "todos"      // Subject is the thread's list, an item a line
+	Delegated  TraceKind = "delegated"  // Subject is the task, Detail the sub-agent
 	Working    TraceKind = "working"    // Subject is the stage that has begun
 )
 
@@ -55,6 +57,8 @@ func (t Trace) String() string {
 	switch t.Kind {
 	case Searched:
 		line = fmt.Sprintf("searched %q", t.Subject)
+	case Delegated:
+		return text.Line(t.Detail+" takes: "+t.Subject, 0)
 	case NotFound:
 		line = fmt.Sprintf("found nothing for %q", t.Subject)
 	case ReadSource, Unread, Refused:

@@ -14,6 +14,7 @@ import (
 	"path"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"opco/pkg/budget"
@@ -32,6 +33,9 @@ type RunOptions struct {
 	Limits budget.Limits
 	// Deadline, if set, is when the model gets its last turn.
 	Deadline time.Time
+	// GoalSpent, if set, reports that a thread's goal has used up its budget,
+	// which also gives the model its last turn.
+	GoalSpent func() bool
 	// Seen carries evidence over from a thread's earlier turns; nil starts afresh.
 	Seen *Seen
 	// Recorded is the run's own record so far, when it is resumed.
@@ -56,6 +60,10 @@ type record struct {
 	notes    []Trace
 	// queriesAllowed is a person's "yes for this run" to private words in queries.
 	queriesAllowed bool
+
+	// spawned counts the run's sub-agents, and working waits for them.
+	spawned atomic.Int32
+	working sync.WaitGroup
 
 	showing sync.Mutex
 	asking  chan struct{}
@@ -159,8 +167,26 @@ func (r *Run) Note(trace Trace) {
 	r.Progress(trace)
 }
 
-// End records why the run ended: err, or nil when it is done.
+// Notes returns what Note was given.
+func (r *Run) Notes() []Trace {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return distinct(r.notes)
+}
+
+// Observe shows a change to the thread's goal.
+func (r *Run) Observe(change budget.GoalEvent) {
+	r.show(r.stamp(Event{Kind: GoalEvent, Goal: &change}))
+}
+
+// End records why the run ended: err, or nil when it is done. It waits for the
+// run's sub-agents, whose context the caller has cancelled.
 func (r *Run) End(ctx context.Context, err error) error {
+	r.working.Wait()
+	return r.recordStop(ctx, err)
+}
+
+func (r *Run) recordStop(ctx context.Context, err error) error {
 	stop := Stop{Reason: fault.KindOf(err)}
 	if err != nil {
 		stop.Message = err.Error()

@@ -14,9 +14,15 @@ import (
 // for concurrent use.
 type Seen struct {
 	Evidence evidence.Set
+	// Earlier, if set, reads the record of a thread's earlier turns. Restore
+	// calls it, so a turn that uses no tool and cites nothing never pays for it.
+	Earlier func() ([]Event, error)
+
+	restoring sync.Mutex
 
 	mu        sync.Mutex
 	userWords []string
+	said      map[string]bool
 	// urls holds the addresses that may be opened; true marks the user's own.
 	urls    map[string]bool
 	outside bool
@@ -33,7 +39,13 @@ var addressPattern = sync.OnceValue(func() *regexp.Regexp {
 func (s *Seen) UserSaid(words string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.userWords = append(s.userWords, words)
+	if s.said[words] {
+		return
+	}
+	if s.said == nil {
+		s.said = map[string]bool{}
+	}
+	s.said[words], s.userWords = true, append(s.userWords, words)
 	s.public.add(words)
 	if !strings.Contains(words, ".") && !strings.Contains(words, "://") {
 		return
@@ -53,13 +65,33 @@ func (s *Seen) UserText() string {
 	return strings.Join(s.userWords, "\n")
 }
 
-// Learn takes in a recorded event. A run does so with its own; a thread that
-// is opened again passes those of its earlier turns.
+// Restore learns the earlier turns, unless it has done so.
+func (s *Seen) Restore() error {
+	s.restoring.Lock()
+	defer s.restoring.Unlock()
+	if s.Earlier == nil {
+		return nil
+	}
+	events, err := s.Earlier()
+	if err != nil {
+		return err
+	}
+	for _, event := range events {
+		s.Learn(event)
+	}
+	s.Earlier = nil
+	return nil
+}
+
+// Learn takes in a recorded event.
 func (s *Seen) Learn(event Event) {
 	switch {
 	case event.Kind == AnswerEvent && event.Question.Kind == Clarification:
 		s.UserSaid(event.Answer.Text)
 	case event.Kind == MessageEvent:
+		if event.ByUser {
+			s.UserSaid(event.Message.Text)
+		}
 		s.learnResult(&Result{Passages: event.Message.Passages})
 	case event.Kind == ResultEvent:
 		s.learnResult(event.Result)

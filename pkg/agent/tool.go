@@ -52,6 +52,8 @@ type Tool struct {
 	ToolSpec
 	// Untimed exempts a tool that waits for a person or a sub-agent from the tool timeout.
 	Untimed bool
+	// Core keeps a tool in every request when the others are deferred.
+	Core bool
 	// Prepare validates the arguments.
 	Prepare func(arguments json.RawMessage) (Action, error)
 }

@@ -15,6 +15,8 @@ import (
 type runLog struct {
 	store       *Store
 	run, thread string
+	// goal is charged for the calls of a chat's turn, and is otherwise nil.
+	goal *GoalMeter
 }
 
 // Log returns the record to which a run appends.
@@ -71,10 +73,10 @@ func (s *Store) selectEvents(ctx context.Context, where, id string, kinds []agen
 	if len(kinds) > 0 {
 		where += " AND kind IN (?" + strings.Repeat(", ?", len(kinds)-1) + ")"
 	}
-	return selectAll(ctx, s, func(rows *sql.Rows, event *agent.Event) error {
-		return rows.Scan(decoded{event})
-	}, "SELECT CAST(body AS BLOB) FROM events WHERE "+where+" ORDER BY id", args...)
+	return selectAll(ctx, s, scanEvent, "SELECT CAST(body AS BLOB) FROM events WHERE "+where+" ORDER BY id", args...)
 }
+
+func scanEvent(rows *sql.Rows, event *agent.Event) error { return rows.Scan(decoded{event}) }
 
 // encode is JSON with every key blanked.
 func encode(value any) (string, error) {

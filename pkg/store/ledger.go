@@ -46,7 +46,8 @@ func (l runLog) Settle(ctx context.Context, reservation int64, call budget.Call,
 		return err
 	}
 	usage, model := call.Usage, config.Redact(call.Model)
-	return l.store.writeSmall(ctx, func(tx *sql.Tx) (err error) {
+	var changes []budget.GoalEvent
+	err = l.store.writeSmall(ctx, func(tx *sql.Tx) (err error) {
 		if usage.Tokens() == 0 && (usage.Cost == nil || *usage.Cost == 0) {
 			_, err = tx.Exec("DELETE FROM ledger WHERE id = ?", reservation)
 		} else {
@@ -56,11 +57,18 @@ func (l runLog) Settle(ctx context.Context, reservation int64, call budget.Call,
 				WHERE id = ?`, call.Agent, call.Provider, model, usage.Input, usage.Cached, usage.CacheWrite,
 				usage.Output, usage.Cost, usage.Estimated, call.Elapsed, reservation)
 		}
+		if err == nil && l.goal != nil {
+			changes, err = l.goal.charge(tx, usage.Tokens())
+		}
 		if err != nil {
 			return err
 		}
 		return insertEvent(tx)
 	})
+	if err == nil && l.goal != nil {
+		l.goal.tell(changes)
+	}
+	return err
 }
 
 func dayOf(t time.Time) string { return t.UTC().Format(time.DateOnly) }
@@ -71,8 +79,8 @@ type UsageFilter struct {
 	By string
 	// Since leaves out the UTC days before its own.
 	Since time.Time
-	// Run leaves out other runs.
-	Run string
+	// Run leaves out other runs, and Thread those of other threads.
+	Run, Thread string
 }
 
 // UsageGroup is the sum of some rows of the ledger.
@@ -119,6 +127,9 @@ func (s *Store) Usage(ctx context.Context, filter UsageFilter) ([]UsageGroup, er
 	where, args := "day >= ?", []any{dayOf(filter.Since)}
 	if filter.Run != "" {
 		where, args = where+" AND run = ?", append(args, filter.Run)
+	}
+	if filter.Thread != "" {
+		where, args = where+" AND run IN (SELECT id FROM runs WHERE thread = ? AND thread <> '')", append(args, filter.Thread)
 	}
 	return selectAll(ctx, s, func(rows *sql.Rows, g *UsageGroup) error {
 		err := rows.Scan(&g.Key, &g.Topic, &g.Calls, &g.Input, &g.Cached, &g.CacheWrite, &g.Output, &g.KnownCost, &g.Unpriced, &g.Estimated)
