@@ -30,6 +30,11 @@ func (g *Registry) Has(name string) bool {
 	return ok
 }
 
+// Only is the same registry with one of its tools.
+func (g *Registry) Only(name string) *Registry {
+	return &Registry{Tools: named([]string{name}, g.Tools), Timeout: g.Timeout, Policy: g.Policy}
+}
+
 func (g *Registry) find(name string) (Tool, bool) {
 	offered := g.offered()
 	if name == discoveryTool && defers(offered) {

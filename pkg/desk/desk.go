@@ -36,6 +36,8 @@ type Desk struct {
 	// servers has one for each of Config.MCPServers.
 	servers []*tools.MCPServer
 
+	threads threadCache
+
 	mu     sync.Mutex
 	opened *store.Store
 	models map[string]agent.Model

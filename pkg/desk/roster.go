@@ -34,22 +34,26 @@ func (d *Desk) Roster() []config.Agent {
 }
 
 // member returns the agent called id, or the default one for "".
-func (d *Desk) member(id string) (member, error) {
+func (d *Desk) member(id string) (member, error) { return d.memberWith(id, "") }
+
+// memberWith is member on another model, unless modelName is empty.
+func (d *Desk) memberWith(id, modelName string) (member, error) {
 	var known []string
 	for _, entry := range d.Roster() {
 		if id == "" || entry.ID == id {
-			return d.hire(entry)
+			return d.hire(entry, modelName)
 		}
 		known = append(known, entry.ID)
 	}
 	return member{}, fault.New(fault.Usage, "there is no agent %q", id).Next("choose one of: %s", strings.Join(known, ", "))
 }
 
-func (d *Desk) hire(entry config.Agent) (member, error) {
+func (d *Desk) hire(entry config.Agent, modelName string) (member, error) {
 	cfg := d.Config
 	if entry.Model == "" || cfg.ModelForced {
 		entry.Model = cfg.Model
 	}
+	entry.Model = cmp.Or(modelName, entry.Model)
 	if entry.Tools == nil {
 		entry.Tools = cfg.Tools
 	}
@@ -71,6 +75,19 @@ func (d *Desk) hire(entry config.Agent) (member, error) {
 		hired.checker.Judge = judge
 	}
 	return hired, nil
+}
+
+// Speaker names the agent called id and the model that would answer for it,
+// which is modelName unless that is empty. It asks no server.
+func (d *Desk) Speaker(id, modelName string) (config.Agent, error) {
+	m, err := d.memberWith(id, modelName)
+	if err != nil {
+		return config.Agent{}, err
+	}
+	if choice, err := model.Resolve(d.modelOptions(m.Model)); err == nil {
+		m.Model = agent.ModelInfo{Provider: choice.Provider, Name: choice.Name, Extractive: isExtractive(m.model)}.Label()
+	}
+	return m.Agent, nil
 }
 
 // isExtractive tells without asking a server, which Info may do.

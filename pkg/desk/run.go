@@ -24,6 +24,8 @@ type job struct {
 	resume bool
 	// seen carries a thread's evidence into its next turn.
 	seen *agent.Seen
+	// goal is charged for a turn's calls, and ends the turn when its budget is used up.
+	goal *store.GoalMeter
 }
 
 // newID is short enough to type, and random enough for any one desk.
@@ -61,6 +63,9 @@ func (d *Desk) perform(ctx context.Context, j job, work func(context.Context, *a
 		Limits:   budget.LimitsOf(d.Config.Budget),
 		Seen:     j.seen,
 		Recorded: recorded,
+	}
+	if j.goal != nil {
+		options.Log, options.GoalSpent = j.goal.Log(j.record), j.goal.Spent
 	}
 	if j.timeout > 0 {
 		options.Deadline = time.Now().Add(j.timeout)

@@ -6,14 +6,34 @@ import (
 	"strings"
 	"time"
 
+	"opco/config"
 	"opco/pkg/agent"
 	"opco/pkg/model"
 	"opco/pkg/store"
 	"opco/pkg/tools"
 )
 
-// equip builds a member's agent for one run. A tool with nothing to work on is not offered.
+// briefTools are what a brief has when the config names no tools.
+var briefTools = []string{"web_search", "http_get", "retrieve", "workspace_search", "memory", "calculator", "current_time", "request_approval"}
+
+// coreTools stay in every request when there are so many that the rest are deferred.
+var coreTools = []string{"web_search", "http_get", "retrieve", "workspace_search", "calculator", "memory", "use_skill", "ask_user_clarification", "plan_exit"}
+
+// equip builds a member's agent for a brief. Its sub-agents work until ctx ends.
 func (d *Desk) equip(ctx context.Context, run *agent.Run, m member, from sources, policy agent.Policy) (*agent.Agent, error) {
+	if m.Tools == nil {
+		m.Tools = briefTools
+	}
+	box, err := d.toolbox(ctx, run, m, from, policy)
+	if err != nil {
+		return nil, err
+	}
+	return d.assemble(ctx, post{run: run, member: m, box: box, policy: policy}, agent.NewTeam(ctx))
+}
+
+// toolbox returns the tools that need no thread, of those that a member may
+// use. A tool with nothing to work on is not offered.
+func (d *Desk) toolbox(ctx context.Context, run *agent.Run, m member, from sources, policy agent.Policy) ([]agent.Tool, error) {
 	db, err := d.Store()
 	if err != nil {
 		return nil, err
@@ -25,31 +45,69 @@ func (d *Desk) equip(ctx context.Context, run *agent.Run, m member, from sources
 	if from.files != nil {
 		box = append(box, tools.Retrieve(from.files), tools.WorkspaceSearch(from.files))
 	}
-	notes, err := db.Notes(ctx, "")
-	if err != nil {
-		return nil, err
+	var notes []store.Note
+	if !policy.Attended {
+		if notes, err = db.Notes(ctx, ""); err != nil {
+			return nil, err
+		}
 	}
 	if policy.Attended || slices.ContainsFunc(notes, isNotPreference) {
 		box = append(box, tools.Memory(db))
 	}
-	box = append(box, tools.Calculator(from.files), tools.CurrentTime(time.Now), tools.RequestApproval())
-	box = slices.DeleteFunc(box, func(tool agent.Tool) bool { return !d.allows(m, tool.Name) })
-
-	system, err := d.systemPrompt(ctx, run, m)
-	if err != nil {
-		return nil, err
+	box = append(box, tools.Calculator(from.files), tools.CurrentTime(time.Now), tools.RequestApproval(), tools.ResolveTime(time.Now), tools.AskUser())
+	if d.allows(m, "use_skill") {
+		skills, _ := d.Skills() // /skills names those that are broken
+		box = append(box, tools.UseSkill(skills))
 	}
 	if choice, err := model.Resolve(d.modelOptions(m.Model)); err == nil && choice.Notice != "" {
 		run.Progress(agent.Trace{Kind: agent.Notice, Subject: choice.Notice})
 	}
-	policy.Rules = d.Config.ToolRules
-	return &agent.Agent{
-		ID:        m.ID,
-		Model:     m.model,
-		System:    system,
-		Tools:     &agent.Registry{Tools: box, Timeout: d.Config.ToolTimeout, Policy: policy},
-		MaxRounds: d.Config.MaxToolRounds,
-	}, nil
+	return d.allowed(m, box), nil
 }
 
 func isNotPreference(note store.Note) bool { return !strings.HasPrefix(note.Key, preferencePrefix) }
+
+// allowed returns those of some tools that the config gives a member. An MCP
+// server's tools go to all, unless a rule denies them.
+func (d *Desk) allowed(m member, box []agent.Tool) []agent.Tool {
+	return slices.DeleteFunc(slices.Clone(box), func(tool agent.Tool) bool {
+		return slices.Contains(config.ToolNames, tool.Name) && !d.allows(m, tool.Name)
+	})
+}
+
+// post is a member's place in a run.
+type post struct {
+	run    *agent.Run
+	member member
+	// box may be handed down to sub-agents; own may not.
+	box, own []agent.Tool
+	policy   agent.Policy
+	// depth is how often the task has been handed down.
+	depth int
+	// instructions follow the persona and the rules in the system prompt.
+	instructions string
+}
+
+// assemble builds the agent for a post. team takes the sub-agents that it spawns.
+func (d *Desk) assemble(ctx context.Context, p post, team *agent.Team) (*agent.Agent, error) {
+	box := slices.Concat(p.box, d.allowed(p.member, p.own))
+	if p.depth < agent.MaxDepth && d.allows(p.member, "spawn_subagent") {
+		box = append(box, d.delegationTools(ctx, p, team)...)
+		p.instructions = d.introduceColleagues(p.member) + p.instructions
+	}
+	for i := range box {
+		box[i].Core = slices.Contains(coreTools, box[i].Name)
+	}
+	system, err := d.systemPrompt(ctx, p.run, p.member)
+	if err != nil {
+		return nil, err
+	}
+	p.policy.Rules = d.Config.ToolRules
+	return &agent.Agent{
+		ID:        p.member.ID,
+		Model:     p.member.model,
+		System:    system + p.instructions,
+		Tools:     &agent.Registry{Tools: box, Timeout: d.Config.ToolTimeout, Policy: p.policy},
+		MaxRounds: d.Config.MaxToolRounds,
+	}, nil
+}
