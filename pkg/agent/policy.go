@@ -43,7 +43,7 @@ func (p Policy) permitCall(ctx context.Context, j *job) error {
 		return nil
 	case intent.Effect == Remembers && seen.readOutsideText() && rule != config.Allow:
 		prompt = "Change memory? The model has read outside text, which may have asked for this."
-	case rule == config.Ask, intent.Effect == Acts && rule != config.Allow:
+	case rule == config.Ask, intent.Effect == Acts && rule != config.Allow && !intent.Allowed:
 		prompt = fmt.Sprintf("Run %s?", j.Name)
 	}
 	for _, url := range intent.URLs {

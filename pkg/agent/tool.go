@@ -32,6 +32,8 @@ const (
 // Intent is what one call would do.
 type Intent struct {
 	Effect Effect
+	// Allowed lets a call that Acts run without asking, because the config says so.
+	Allowed bool
 	// Queries and URLs leave the machine.
 	Queries []string
 	URLs    []string

@@ -38,10 +38,11 @@ func (d *Desk) postUnder(parent post, id string, only []string) (post, error) {
 	if len(only) == 0 {
 		only = nil
 	}
-	child.member.Tools = shared(shared(parent.member.Tools, child.member.Tools), only)
 	child.box = slices.DeleteFunc(d.allowed(child.member, parent.box), func(tool agent.Tool) bool {
 		return only != nil && !slices.Contains(only, tool.Name)
 	})
+	// This list decides whether it may spawn in turn.
+	child.member.Tools = shared(shared(parent.member.Tools, child.member.Tools), only)
 	return child, nil
 }
 

@@ -121,7 +121,11 @@ func personaOf(cfg *config.Config, entry config.Agent) string {
 		lines = append(lines, introduction+", and speak in the first person.")
 	}
 	lines = append(lines, entry.Description, entry.SystemPrompt)
-	persona := cmp.Or(strings.TrimSpace(strings.Join(lines, "\n")), strings.TrimSpace(cfg.SystemPrompt))
+	persona := strings.TrimSpace(cfg.SystemPrompt)
+	if own := strings.TrimSpace(strings.Join(lines, "\n")); own != "" {
+		// What the harness has learnt holds for every agent.
+		persona = strings.TrimSpace(own + "\n\n" + cfg.Lessons())
+	}
 	if voice := cfg.Personality; voice.Tone != "" || voice.Style != "" {
 		persona += fmt.Sprintf("\nTone: %s. Style: %s.", cmp.Or(voice.Tone, "any"), cmp.Or(voice.Style, "any"))
 	}

@@ -54,6 +54,9 @@ func (d *Desk) perform(ctx context.Context, j job, work func(context.Context, *a
 	if err := db.StartRun(ctx, j.record); err != nil {
 		return err
 	}
+	if j.door.Started != nil {
+		j.door.Started(j.record.ID)
+	}
 	options := agent.RunOptions{
 		ID:       j.record.ID,
 		Agent:    j.record.Agent,

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"opco/config"
 	"opco/pkg/agent"
 	"opco/pkg/model"
 	"opco/pkg/store"
@@ -62,16 +61,29 @@ func (d *Desk) toolbox(ctx context.Context, run *agent.Run, m member, from sourc
 	if choice, err := model.Resolve(d.modelOptions(m.Model)); err == nil && choice.Notice != "" {
 		run.Progress(agent.Trace{Kind: agent.Notice, Subject: choice.Notice})
 	}
-	return d.allowed(m, box), nil
+	return append(d.allowed(m, box), d.mcpTools(ctx, run, m.towardsServers())...), nil
 }
 
 func isNotPreference(note store.Note) bool { return !strings.HasPrefix(note.Key, preferencePrefix) }
 
-// allowed returns those of some tools that the config gives a member. An MCP
-// server's tools go to all, unless a rule denies them.
+// towardsServers is a member as MCP servers see it. A list of built-in tools
+// says nothing about theirs; one that names any of theirs names all it wants.
+func (m member) towardsServers() member {
+	if !slices.ContainsFunc(m.Tools, isFromServer) {
+		m.Tools = nil
+	}
+	return m
+}
+
+func isFromServer(tool string) bool { return strings.Contains(tool, "__") }
+
+// allowed returns those of some tools that the config gives a member.
 func (d *Desk) allowed(m member, box []agent.Tool) []agent.Tool {
 	return slices.DeleteFunc(slices.Clone(box), func(tool agent.Tool) bool {
-		return slices.Contains(config.ToolNames, tool.Name) && !d.allows(m, tool.Name)
+		if isFromServer(tool.Name) {
+			return !d.allows(m.towardsServers(), tool.Name)
+		}
+		return !d.allows(m, tool.Name)
 	})
 }
 
