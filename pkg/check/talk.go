@@ -27,6 +27,9 @@ const (
 		" ich mir mich dir dich ihnen gern gerne danke je j'ai vous tu merci yo te usted gracias puedo posso eu grazie ik я мне вам вас "
 	// After one of these, "I" only introduces a statement about the world.
 	reporting = " think believe found know recall confirm learned heard see tell say suspect guess understand expect estimate note because although "
+	// A short sentence with a courtesy is one, unless it points at something else.
+	courtesies = " hello hi hey good great fine nice sure ok okay course problem worries done noted ready help understood pleasure anytime goodbye bye hallo bonjour hola "
+	pointing   = " the he she they its their "
 	// Scripts without spaces are searched for their pronouns.
 	unspacedSpeakers = "我你您私"
 	pleasantryWords  = 6
@@ -56,14 +59,11 @@ func (e Exchange) IsTalk(claim *report.Claim) bool {
 		return !e.bringsIn(sentence)
 	case e.Researched:
 		return false
-	case len(words) <= pleasantryWords && !has(pointing) && !slices.ContainsFunc(words, func(word string) bool { return !text.Common(word) }):
-		return !e.bringsIn(sentence) && (!asked || strings.HasSuffix(sentence, "!"))
+	case len(words) <= pleasantryWords && has(courtesies) && !has(pointing):
+		return !e.bringsIn(sentence)
 	}
 	return !asked && novelTerms(sentence, e.Said+"\n"+e.Persona) <= 1 && !e.bringsIn(sentence)
 }
-
-// pointing words make even a short sentence one about something else.
-const pointing = " the he she they its their "
 
 func foldedWords(s string) []string {
 	var words []string

@@ -210,8 +210,8 @@ func TestAFailedTurnIsRecordedAndTheThreadGoesOn(t *testing.T) {
 		t.Fatal(err, filedFailures(t, d))
 	}
 	mustChat(t, d, ChatRequest{Thread: failed.Thread, Text: "say Hello."}, Door{})
-	if messages := lastRequest(world).Messages; len(messages) != 1 {
-		t.Errorf("the retry counts twice: %v", messages)
+	if messages := lastRequest(world).Messages; len(messages) != 3 || messages[1].Role != "assistant" {
+		t.Errorf("the speakers do not alternate: %v", messages)
 	}
 }
 
@@ -292,7 +292,7 @@ func TestALongThreadKeepsItsPrefixGoalAndLabels(t *testing.T) {
 		}
 		previous = request
 	}
-	if moved == 0 || moved > turns/10 || previous.Usage.Input > 12000 || strings.Contains(previous.Body, "14.2") {
+	if moved == 0 || moved > turns/10 || previous.Usage.Input > 12000 || strings.Contains(previous.Body, "million TEU") {
 		t.Errorf("the prefix moved in %d of %d turns; the last took %d tokens", moved, turns, previous.Usage.Input)
 	}
 	wantIn(t, previous.System, "Map the ports")
