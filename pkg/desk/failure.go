@@ -14,6 +14,7 @@ import (
 	"opco/pkg/brief"
 	"opco/pkg/disk"
 	"opco/pkg/fault"
+	"opco/pkg/report"
 	"opco/pkg/store"
 	"opco/pkg/text"
 )
@@ -21,17 +22,21 @@ import (
 // Failure is one thing that went wrong, loudly or quietly. Its text comes
 // from models, pages and people, and is untrusted.
 type Failure struct {
-	Version    int         `json:"v"`
-	ID         string      `json:"id"`
-	Time       time.Time   `json:"time"`
-	Run        string      `json:"run"`
-	Agent      string      `json:"agent"`
-	Topic      string      `json:"topic,omitempty"`
-	Kind       fault.Kind  `json:"kind"`
-	Tool       string      `json:"tool,omitempty"`
-	Message    string      `json:"message"`
-	ToolTraces []ToolTrace `json:"tool_traces"`
-	ConfigHash string      `json:"config_hash"`
+	Version int        `json:"v"`
+	ID      string     `json:"id"`
+	Time    time.Time  `json:"time"`
+	Run     string     `json:"run"`
+	Agent   string     `json:"agent"`
+	Topic   string     `json:"topic,omitempty"`
+	Kind    fault.Kind `json:"kind"`
+	Tool    string     `json:"tool,omitempty"`
+	// Check is the commonest verdict among unverified sentences.
+	Check      report.Verdict `json:"check,omitempty"`
+	Message    string         `json:"message"`
+	ToolTraces []ToolTrace    `json:"tool_traces"`
+	ConfigHash string         `json:"config_hash"`
+	// Rounds is the max_tool_rounds of that config.
+	Rounds int `json:"max_tool_rounds,omitempty"`
 }
 
 // ToolTrace is one tool call of a failed run, in short.
@@ -46,14 +51,23 @@ type ToolTrace struct {
 // FailureVersion is written into every failure file.
 const FailureVersion = 1
 
+// Reported is the kind of a failure that a person has put in their own words.
+const Reported fault.Kind = "reported"
+
 // FailuresDir is where failures are filed, one JSON file each.
 func (d *Desk) FailuresDir() string {
 	return d.Config.Resolve(filepath.Join(store.Folder, "failures"))
 }
 
+// FailurePath is the file of the failure with this id.
+func (d *Desk) FailurePath(id string) string {
+	return filepath.Join(d.FailuresDir(), filepath.Base(id)+".json")
+}
+
 // RecordFailure files a failure, and returns it with its id and time.
 func (d *Desk) RecordFailure(failure Failure) (Failure, error) {
-	failure.Version, failure.Time, failure.ConfigHash = FailureVersion, time.Now().UTC(), d.Config.Hash
+	failure.Version, failure.Time = FailureVersion, time.Now().UTC()
+	failure.ConfigHash, failure.Rounds = d.Config.Hash, d.Config.MaxToolRounds
 	failure.ID = failure.Time.Format("20060102T150405") + "-" + newID()[:6]
 	if failure.ToolTraces == nil {
 		failure.ToolTraces = []ToolTrace{}
@@ -68,16 +82,23 @@ func (d *Desk) RecordFailure(failure Failure) (Failure, error) {
 	if err := os.MkdirAll(d.FailuresDir(), 0o700); err != nil {
 		return failure, err
 	}
-	return failure, disk.Create(filepath.Join(d.FailuresDir(), failure.ID+".json"), []byte(config.Redact(string(data))+"\n"), 0o600)
+	return failure, disk.Create(d.FailurePath(failure.ID), []byte(config.Redact(string(data))+"\n"), 0o600)
 }
 
 // fileFailures records a run's error, and the trouble that it got past.
 func (d *Desk) fileFailures(run *agent.Run, record store.Run, runErr error) error {
+	if record.Kind == KindEval || record.Kind == KindPropose {
+		return nil // the harness must not feed on itself
+	}
 	events := run.Events()
 	// What an earlier process recorded, it has filed.
 	failures := quietFailures(events[len(run.Recorded):])
 	switch kind := fault.KindOf(runErr); kind {
-	case "", fault.Interrupted, fault.Declined, fault.Rejected:
+	case "":
+		if searchedInVain(events) && len(run.Seen.Evidence.All()) == 0 {
+			failures = append(failures, Failure{Kind: fault.NoEvidence, Message: "every search came back with nothing"})
+		}
+	case fault.Interrupted, fault.Declined, fault.Rejected:
 		// A person's choice, or a check doing its job.
 	default:
 		failures = slices.DeleteFunc(failures, func(quiet Failure) bool { return quiet.Kind == kind })
@@ -118,11 +139,33 @@ func quietFailures(events []agent.Event) []Failure {
 		case event.Kind == agent.StepEvent:
 			claims := brief.VerdictsIn(event)
 			if failed, all := brief.CountFailed(claims), len(claims); failed >= 2 && failed*4 >= all {
-				add(Failure{Kind: fault.Unverified, Message: fmt.Sprintf("%d of %d sentences could not be verified", failed, all)})
+				add(Failure{
+					Kind: fault.Unverified, Check: commonestFault(claims),
+					Message: fmt.Sprintf("%d of %d sentences could not be verified", failed, all),
+				})
 			}
 		}
 	}
 	return failures
+}
+
+func commonestFault(claims []brief.Claim) report.Verdict {
+	counts := map[report.Verdict]int{}
+	for _, claim := range claims {
+		if claim.Verdict.Failed() {
+			counts[claim.Verdict]++
+		}
+	}
+	return slices.MaxFunc(report.Verdicts, func(a, b report.Verdict) int { return counts[a] - counts[b] })
+}
+
+// searchedInVain reports whether a search worked and found nothing. One that
+// failed, as in an outage, says nothing about the model's queries.
+func searchedInVain(events []agent.Event) bool {
+	return slices.ContainsFunc(events, func(event agent.Event) bool {
+		return event.Result != nil && event.Result.Failure == "" && len(event.Result.Passages) == 0 &&
+			slices.ContainsFunc(event.Result.Traces, func(trace agent.Trace) bool { return trace.Kind == agent.Searched })
+	})
 }
 
 func toolTraces(events []agent.Event) []ToolTrace {
