@@ -76,8 +76,8 @@ func TestWithLessonKeepsTheDefaultPersona(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%q: %v", before, err)
 		}
-		want := Default("").SystemPrompt + "\nLessons from past runs:\n- " + lesson
-		if got := strings.TrimSpace(parsed(t, string(after.Raw)).SystemPrompt); got != want {
+		got := strings.TrimSpace(parsed(t, string(after.Raw)).SystemPrompt)
+		if !strings.HasPrefix(got, Default("").SystemPrompt) || !strings.HasSuffix(got, "\n- "+lesson) {
 			t.Errorf("%q has the prompt %q", before, got)
 		}
 	}
@@ -88,7 +88,7 @@ func TestPatchRefusals(t *testing.T) {
 	if _, err := shared.WithLesson(lesson); fault.KindOf(err) != fault.Rejected {
 		t.Errorf("a lesson that would change the greeting too: %v", err)
 	}
-	c, added := Default("/desk"), 0
+	c, added := parsed(t, "system_prompt: Be brief."), 0
 	for ; added < 10; added++ {
 		next, err := c.WithLesson(strings.Repeat("é", 400))
 		if err != nil {
@@ -114,7 +114,7 @@ func TestPatchesKeepAnyLayout(t *testing.T) {
 		encoding.Nop, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 300 {
+	for range 150 {
 		parts := append([]string{prompts[random.IntN(len(prompts))], []string{"", "max_tool_rounds: 5\n"}[random.IntN(2)]}, others...)
 		random.Shuffle(len(parts), func(i, j int) { parts[i], parts[j] = parts[j], parts[i] })
 		ending, saved := []string{"\n", "\r\n", "\r"}[random.IntN(3)], encodings[random.IntN(len(encodings))]

@@ -86,7 +86,7 @@ func (h *Harness) runGate(ctx context.Context, candidate *config.Config) ([]stri
 const realGoHint = "check with `go version` that the first go on PATH is the Go toolchain, 1.24 or later"
 
 func refusal(format string, args ...any) *fault.Error {
-	return fault.New(fault.Rejected, "the gate refused the patch, and nothing was changed: %s", fmt.Sprintf(format, args...))
+	return fault.New(fault.Rejected, "the gate refused the patch, and nothing was changed: "+format, args...)
 }
 
 func writeGate(dir string, current, candidate *config.Config) error {
@@ -125,7 +125,7 @@ func goTest(ctx context.Context, dir string, args []string, env ...string) (test
 	run := readEvents(stdout.Bytes())
 	switch {
 	case len(run.failed) > 0:
-		return run, refusal("%s", run.explain(stderr.String())).Next("change the patch or what the test names, or file the patch away with opco harness reject")
+		return run, refusal("%s", run.explain(stderr.String())).Next("edit the patch, or file it away with opco harness reject")
 	case exit != nil:
 		return run, refusal("`go test` ended with %v: %s", exit, text.Line(stderr.String(), 500)).Next(realGoHint)
 	case stdout.Len() == 0:
@@ -167,11 +167,11 @@ func (r testRun) explain(stderr string) string {
 	var lines []string
 	for _, test := range slices.Sorted(maps.Keys(r.failed)) {
 		if test != "" && len(lines) < maxListed {
-			lines = append(lines, "\n  "+test+" failed:"+r.output[test])
+			lines = append(lines, test+" failed:"+r.output[test])
 		}
 	}
 	if len(lines) == 0 {
 		return strings.TrimSpace("the tests did not run:" + r.output[""] + "\n    " + text.Line(stderr, 500))
 	}
-	return strings.Join(lines, "")
+	return strings.Join(lines, "\n  ")
 }

@@ -188,10 +188,10 @@ func (h *Harness) Reject(ctx context.Context, name string) (string, error) {
 	}
 	defer unlock()
 	id, status, err := h.locate(name)
-	switch {
-	case err != nil:
+	if err != nil {
 		return "", err
-	case status == Accepted:
+	}
+	if patch, err := h.read(status, id); status == Accepted || err == nil && h.landedOn(patch) != nil {
 		return "", fault.New(fault.Usage, "patch %s is in the config", id).Next("take it out with opco harness revert %s", id)
 	}
 	return h.desk.Shorten(h.pathOf(Rejected, id)), h.move(id, status, Rejected)

@@ -25,7 +25,7 @@ var remedies = map[fault.Kind]remedy{
 	},
 	fault.TimeLimit: {
 		"the work ran out of time",
-		"Keep research short: make independent calls in the same round, give a helper one narrow question, and answer from what has arrived instead of waiting for the rest.",
+		"Keep research short: make independent calls in the same round, give a sub-agent one narrow question, and answer from what has arrived instead of waiting for the rest.",
 	},
 	fault.ToolTimeout: {
 		"a tool timed out",
