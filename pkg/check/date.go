@@ -155,6 +155,23 @@ func (r *figureReader) namedDate(i int) (*figure, int) {
 	return &figure{date: d}, at
 }
 
+// readPartOfYear reads "Q3" or "third quarter", and "H1" or "first half".
+func (r *figureReader) readPartOfYear(i int) (*figure, int) {
+	part := func(name string, n float64) *figure {
+		return &figure{value: n, step: 1, scale: 1, ordinal: true, unit: phrase{name: name, value: 1}}
+	}
+	ordinal, length := r.phrase("ordinal", i)
+	switch word, next := r.fold(i), r.fold(i+1); {
+	case word == "h1" || word == "h2":
+		return part("half", float64(word[1]-'0')), i + 1
+	case word == "q" && r.whole(i+1, 1, 4) != 0:
+		return part("quarter", float64(r.whole(i+1, 1, 4))), i + 2
+	case length == 1 && (next == "half" || next == "quarter") && r.attached(i+1):
+		return part(next, ordinal.value), i + 2
+	}
+	return nil, i
+}
+
 // markYear takes a bare number that looks like a year for one.
 func (r *figureReader) markYear(f *figure, i, next int) int {
 	if f.unit.name != "" || f.scale != 1 || f.negative || f.ordinal {

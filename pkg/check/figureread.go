@@ -94,10 +94,13 @@ func (r *figureReader) continuesRange(i int) bool {
 
 // read returns the figure that starts at the atom i and the atom after it, or nil.
 func (r *figureReader) read(i int) (*figure, int) {
-	if a := r.atoms[i]; !a.numeral && !a.opener && !a.han && a.fold != "q" {
+	if a := r.atoms[i]; !a.numeral && !a.opener && !a.han && a.fold != "q" && a.fold != "h1" && a.fold != "h2" {
 		return nil, i
 	}
 	f, next := r.readDate(i)
+	if f == nil {
+		f, next = r.readPartOfYear(i)
+	}
 	if f == nil {
 		f, next = r.readQuantity(i)
 	}
@@ -140,9 +143,6 @@ func (r *figureReader) readQuantity(start int) (*figure, int) {
 	}
 	if unit, length := r.phrase("unit", i); length == 1 && isMoney(unit) && r.attached(i+1) && (r.atoms[i].coded || !isLetters(r.fold(i))) {
 		f.unit, i = unit, i+1
-	}
-	if r.fold(i) == "q" && r.whole(i+1, 1, 4) != 0 {
-		return &figure{value: float64(r.whole(i+1, 1, 4)), step: 1, scale: 1, ordinal: true}, i + 2
 	}
 	numberAt := i
 	if i = r.readNumber(f, i); i == numberAt {
@@ -202,7 +202,7 @@ func (r *figureReader) readNumber(f *figure, i int) int {
 		f.value, f.weak = value, true
 		return i + length
 	}
-	if fraction, length := r.phrase("fraction", i); length > 0 && !r.followsOrdinal(i) && (r.fold(i) != "a" || !r.attached(i+length) || r.atoms[i+length].is(stop)) {
+	if fraction, length := r.phrase("fraction", i); length > 0 && (r.fold(i) != "a" || !r.attached(i+length) || r.atoms[i+length].is(stop)) {
 		if r.fold(i+length) == "a" && r.measured(i+length+1) { // "half a million"
 			f.value, f.step = fraction.value/100, 0.1
 			return i + length + 1
@@ -216,11 +216,6 @@ func (r *figureReader) readNumber(f *figure, i int) int {
 		return i + 1
 	}
 	return r.readNumberWords(f, i)
-}
-
-// followsOrdinal tells "the first half" from "half".
-func (r *figureReader) followsOrdinal(i int) bool {
-	return r.last != nil && r.last.ordinal && r.lastEnd == i
 }
 
 // readNumberWords reads "forty-two", "twenty-first" and "three hundred and six".

@@ -31,7 +31,9 @@ func (s *sentence) respective() bool {
 	return s.contains(func(t *token) bool { return t.fold == "respectively" })
 }
 
-func isQuantity(t *token) bool { return t.figure != nil && !t.figure.isDate() && !t.figure.weak }
+func isQuantity(t *token) bool {
+	return t.figure != nil && !t.figure.isDate() && !t.figure.weak && !t.figure.ordinal
+}
 
 func isDated(t *token) bool { return t.figure != nil && t.figure.isDate() }
 

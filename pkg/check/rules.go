@@ -47,7 +47,7 @@ func (m *match) object(needed float64) *objection {
 	}
 	var found []*objection
 	for _, rule := range []func() *objection{
-		m.checkFigures, m.checkPhrases, m.checkOpposites, m.checkRoles, m.checkNames, m.checkStance, m.checkOverstating, m.checkCopy,
+		m.checkFigures, m.checkPhrases, m.checkOpposites, m.checkRoles, m.checkNames, m.checkBorrowedSubject, m.checkStance, m.checkOverstating, m.checkStitchedCause, m.checkCopy,
 		func() *objection { return m.checkCover(needed) },
 	} {
 		if o := rule(); o != nil {
