@@ -1,8 +1,9 @@
 // Package config finds, reads and validates operator.yaml. The embedded copy of
 // that file holds the defaults, and a user's file is laid over it. A file that
 // merely lies in the working directory may have come with a download, so it
-// must be trusted before it may do anything risky. API keys live apart from
-// the settings, and this package alone hands them out and blanks them in text.
+// must be trusted before it may do anything risky, and so must a database or a
+// link that is already there. API keys live apart from the settings, and this
+// package alone hands them out and blanks them in text.
 package config
 
 import "time"
@@ -48,6 +49,8 @@ type Config struct {
 
 	// lines maps a key such as "agents[0].id" to its line in Raw.
 	lines map[string]int
+	// loaded is set by Load. Only such a config adds to the user's trust records.
+	loaded bool
 }
 
 // Personality sets the voice of replies.

@@ -26,9 +26,8 @@ type Options struct {
 	Name string
 	// Flags may hold "model" and "base-url".
 	Flags *pflag.FlagSet
-	// Confirm asks whether a file that was found, not named, may do what risks
-	// lists. It is nil when there is nobody to ask.
-	Confirm func(path string, risks []string) (bool, error)
+	// Confirm is nil when there is nobody to ask.
+	Confirm Confirm
 }
 
 // Load returns the desk's settings. Flags beat the environment, which beats
@@ -54,7 +53,7 @@ func Load(options Options) (*Config, error) {
 			return nil, err
 		}
 		if name == "" && filepath.Dir(path) != UserDir() {
-			if err := c.requireTrust(options.Confirm); err != nil {
+			if err := c.trustFile(options.Confirm); err != nil {
 				return nil, err
 			}
 		}
@@ -62,6 +61,10 @@ func Load(options Options) (*Config, error) {
 	if err := c.override(options.Flags); err != nil {
 		return nil, err
 	}
+	if err := c.trustFolder(options.Confirm); err != nil {
+		return nil, err
+	}
+	c.loaded = true
 	c.hideSecrets()
 	return c, nil
 }
@@ -122,13 +125,17 @@ func Find(desk, name string) (string, error) {
 		Next("check -c and OPCO_CONFIG, or write a config with `opco init`")
 }
 
-func readFile(path string) ([]byte, error) {
-	var raw []byte
+func readStart(path string, limit int64) ([]byte, error) {
 	file, err := os.Open(path)
-	if err == nil {
-		defer file.Close()
-		raw, err = io.ReadAll(io.LimitReader(file, maxBytes+1))
+	if err != nil {
+		return nil, err
 	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, limit))
+}
+
+func readFile(path string) ([]byte, error) {
+	raw, err := readStart(path, maxBytes+1)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fault.New(fault.Usage, "cannot read the config %s: %w", path, cause.Err).
 			Next("check -c and OPCO_CONFIG, or write a config with `opco init`")

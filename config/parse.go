@@ -109,11 +109,14 @@ func (c *Config) syntaxError(err error) error {
 }
 
 // name is the file as a person would write it.
-func (c *Config) name() string {
-	if relative, err := filepath.Rel(c.Desk, c.Path); err == nil && disk.Under(c.Desk, c.Path) {
+func (c *Config) name() string { return cmp.Or(c.Shorten(c.Path), "config") }
+
+// Shorten writes a path inside the desk relative to it, and leaves anything else alone.
+func (c *Config) Shorten(path string) string {
+	if relative, err := filepath.Rel(c.Desk, path); err == nil && disk.Under(c.Desk, path) {
 		return relative
 	}
-	return cmp.Or(c.Path, "config")
+	return path
 }
 
 func (c *Config) errorAt(line int, format string, args ...any) *fault.Error {

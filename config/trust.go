@@ -1,7 +1,6 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -37,40 +36,94 @@ func errNoHome() error {
 	return fault.New(fault.Usage, "there is no config directory for this user").Next("set HOME or XDG_CONFIG_HOME")
 }
 
-// requireTrust asks, once, about a config that the user did not name.
-func (c *Config) requireTrust(confirm func(path string, risks []string) (bool, error)) error {
-	var risks []string
-	var records [][]byte
-	if written := c.risks(); len(written) > 0 && !Trusted(c.Raw) {
-		risks, records = written, [][]byte{c.Raw}
-	}
-	// Where a link leads is not in the file's bytes, so each is trusted by itself.
-	for _, link := range c.linksOut() {
-		if record := []byte("\x00link\x00" + c.Desk + "\x00" + link); !Trusted(record) {
-			risks, records = append(risks, link), append(records, record)
-		}
-	}
-	if len(risks) == 0 {
+// Confirm asks whether the config or folder at path may do what risks lists.
+type Confirm func(path string, risks []string) (bool, error)
+
+// doubt is one thing that needs the user's yes, and how to remember that yes.
+type doubt struct {
+	text   string
+	accept func() error
+}
+
+func unlessTrusted(record []byte, texts ...string) []doubt {
+	if Trusted(record) {
 		return nil
 	}
-	if confirm == nil {
-		return fault.New(fault.Usage, "%s was found in this folder and is not trusted yet. It:\n  - %s", c.name(), strings.Join(risks, "\n  - ")).
-			Next("if you trust it, name it: -c %s", c.name())
+	var doubts []doubt
+	for _, text := range texts {
+		doubts = append(doubts, doubt{text, func() error { return Trust(record) }})
 	}
-	yes, err := confirm(c.Path, risks)
+	return doubts
+}
+
+// trustFile asks, once, about a config that the user did not name.
+func (c *Config) trustFile(confirm Confirm) error {
+	doubts := unlessTrusted(c.Raw, c.risks()...)
+	// Where a link leads is not in the file's bytes, so each is trusted by itself.
+	for _, use := range []pathUse{{"reads the files in", c.Resolve(c.WorkspaceRoot)}, {"is itself", c.Path}} {
+		if c.leadsOut(use.path) {
+			doubts = append(doubts, c.linkDoubt(use.verb, use.path)...)
+		}
+	}
+	return settle(doubts, confirm, c.Path, c.name()+" was found in this folder and",
+		fmt.Sprintf("if you trust it, name it: -c %s, or run `opco trust` once", c.name()),
+		"edit it, name another config with -c, or run opco in another folder")
+}
+
+// trustFolder asks, once, about what the desk holds beside its config.
+func (c *Config) trustFolder(confirm Confirm) error {
+	const otherwise = "remove what is named (" + StateDir + " holds no briefs), or run opco in another folder"
+	return settle(c.folderDoubts(), confirm, c.Desk, "this folder", "if it is your own, run `opco trust` once; if it came from someone else, "+otherwise, otherwise)
+}
+
+// settle asks about doubts, if there are any, and remembers a yes. The hints
+// are for when nobody can be asked, and for a no.
+func settle(doubts []doubt, confirm Confirm, path, subject, unasked, declined string) error {
+	if len(doubts) == 0 {
+		return nil
+	}
+	var risks []string
+	for _, doubt := range doubts {
+		risks = append(risks, doubt.text)
+	}
+	untrusted := fmt.Sprintf("%s is not trusted yet. It:\n  - %s", subject, strings.Join(risks, "\n  - "))
+	if confirm == nil {
+		return fault.New(fault.Usage, "%s", untrusted).Next("%s", unasked)
+	}
+	yes, err := confirm(path, risks)
 	if err != nil {
 		return err
 	}
 	if !yes {
-		return fault.New(fault.Declined, "%s was not trusted", c.name()).Next("edit it, name another config with -c, or run opco in another folder")
+		return fault.New(fault.Declined, "%s was not trusted", path).Next("%s", declined)
 	}
-	for _, record := range records {
-		err = errors.Join(err, Trust(record))
-	}
-	if err != nil {
-		return fault.New(fault.Usage, "cannot remember the answer: %w", err).Next("name the config instead: -c %s", c.name())
+	for _, doubt := range doubts {
+		if err := doubt.accept(); err != nil {
+			return fault.New(fault.Usage, "cannot remember the answer: %w", err)
+		}
 	}
 	return nil
+}
+
+// usualBudget is the stricter of the built-in caps and those of the user's own config.
+func usualBudget(desk string) Budget {
+	builtin, own := Default(desk).Budget, Default(desk)
+	raw, err := readFile(filepath.Join(UserDir(), FileName))
+	if UserDir() == "" || err != nil || own.read(raw) != nil {
+		return builtin
+	}
+	return Budget{
+		RunTokens: stricter(builtin.RunTokens, own.Budget.RunTokens),
+		RunUSD:    stricter(builtin.RunUSD, own.Budget.RunUSD),
+		DailyUSD:  stricter(builtin.DailyUSD, own.Budget.DailyUSD),
+	}
+}
+
+func stricter[Cap int | float64](a, b Cap) Cap {
+	if a == 0 || b == 0 {
+		return max(a, b)
+	}
+	return min(a, b)
 }
 
 // risks lists what the file's text asks for beyond the defaults. Values are
@@ -116,7 +169,7 @@ func (c *Config) risks() []string {
 		}
 	}
 
-	usual := Default(c.Desk).Budget
+	usual := usualBudget(c.Desk)
 	raises := func(key string, value, usual float64) {
 		switch {
 		case usual != 0 && value == 0:
@@ -149,16 +202,4 @@ func (c *Config) paths() []pathUse {
 		uses = append(uses, pathUse{"reads the files in", c.Resolve(c.WorkspaceRoot)})
 	}
 	return uses
-}
-
-// linksOut lists the paths that look as if they were in the desk, and are not.
-func (c *Config) linksOut() []string {
-	var links []string
-	for _, use := range append(c.paths(), pathUse{"is itself", c.Path}) {
-		if _, err := disk.Within(c.Desk, use.path); disk.Under(c.Desk, use.path) && fault.KindOf(err) == fault.Declined {
-			target, _ := disk.Real(use.path)
-			links = append(links, fmt.Sprintf("%s %q, outside this folder, through a symbolic link", use.verb, target))
-		}
-	}
-	return links
 }

@@ -22,12 +22,15 @@ var ToolNames = []string{
 	"message_subagent", "cancel_subagent",
 }
 
+// SearchProviders lists what search.provider and search.fallback may name.
+var SearchProviders = []string{"auto", "keyless", "searxng", "brave", "tavily", "exa", "serper", "keenable"}
+
 // validate checks the values, once their types are known to be right.
 func (c *Config) validate() error {
 	c.Model = cmp.Or(strings.TrimSpace(c.Model), "auto")
 	c.Check.Judge = cmp.Or(strings.TrimSpace(c.Check.Judge), "auto")
 	c.Search.Provider = cmp.Or(strings.ToLower(strings.TrimSpace(c.Search.Provider)), "auto")
-	return cmp.Or(c.validateLimits(), c.validateAddresses(), c.validateServers(), c.validateTools(), c.validateAgents())
+	return cmp.Or(c.validateLimits(), c.validateAddresses(), c.validateSearch(), c.validateServers(), c.validateTools(), c.validateAgents())
 }
 
 // invalid is an error about the value of key, at its line.
@@ -115,6 +118,17 @@ func (c *Config) validateAddresses() error {
 			return c.invalid(fmt.Sprintf("fetch.allow_private[%d]", i), "must be a host or a CIDR range, not %q", entry).
 				Next("write it as in wiki.internal or 10.0.0.0/8")
 		}
+	}
+	return nil
+}
+
+func (c *Config) validateSearch() error {
+	key := "search.provider"
+	for i, name := range append([]string{c.Search.Provider}, c.Search.Fallback...) {
+		if name = strings.ToLower(name); !slices.Contains(SearchProviders, name) {
+			return c.errorAt(c.lines[key], "unknown search provider %.60q", name).Next("%s", Suggest(name, SearchProviders))
+		}
+		key = fmt.Sprintf("search.fallback[%d]", i)
 	}
 	return nil
 }

@@ -94,6 +94,9 @@ func (d *Desk) Store() (*store.Store, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.opened == nil {
+		if err := d.Config.ClaimDatabase(); err != nil {
+			return nil, err
+		}
 		opened, err := store.Open(d.Config.Resolve(d.Config.SQLitePath))
 		if err != nil {
 			return nil, err
