@@ -26,13 +26,18 @@ func TestMain(m *testing.M) {
 //	lab [MODEL]                 start a lab with the port pages; write lab.yaml; set $LAB
 //	seen requests|queries|visits  print what the lab has been asked
 func TestScripts(t *testing.T) {
+	testscript.Run(t, scriptParams(t, "../../testdata/script"))
+}
+
+func scriptParams(t *testing.T, dir string) testscript.Params {
+	t.Helper()
 	// The harness gate runs go test, which would otherwise build from nothing under each script's HOME.
 	goCache, err := exec.Command("go", "env", "GOCACHE").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	testscript.Run(t, testscript.Params{
-		Dir: "../../testdata/script",
+	return testscript.Params{
+		Dir: dir,
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, ".home")
 			env.Setenv("HOME", home)
@@ -44,7 +49,7 @@ func TestScripts(t *testing.T) {
 			return os.Mkdir(home, 0o700)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "lab": startLab, "seen": seen},
-	})
+	}
 }
 
 func exits(ts *testscript.TestScript, _ bool, args []string) {

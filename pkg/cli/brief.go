@@ -18,10 +18,10 @@ import (
 func init() { register(newBriefCommand) }
 
 type briefOptions struct {
-	request                         desk.BriefRequest
-	scope                           scopeFlags
-	depth, template, resume, topics string
-	jobs                            int
+	request                                desk.BriefRequest
+	scope                                  scopeFlags
+	depth, template, skill, resume, topics string
+	jobs                                   int
 }
 
 func newBriefCommand(env *Env) *cobra.Command {
@@ -51,6 +51,7 @@ func newBriefCommand(env *Env) *cobra.Command {
 	flags.IntVar(&opts.request.Words, "words", 0, "greatest length of the text (default: 200, 400 or 1000, by depth)")
 	flags.StringVar(&opts.depth, "depth", string(brief.Standard), "quick, standard or deep")
 	flags.StringVar(&opts.template, "template", "", "follow the sections of this `FILE`")
+	flags.StringVar(&opts.skill, "skill", "", "follow the method of the skill with this `NAME`")
 	flags.BoolVar(&opts.request.Approve, "approve", false, "show the brief and ask before writing it")
 	flags.BoolVar(&opts.request.Strict, "strict", false, "exit 4 if any sentence is unverified; never fall back to the extractive model")
 	flags.BoolVar(&opts.request.Traces, "traces", false, "append the tool calls in full")
@@ -91,6 +92,11 @@ func runBrief(ctx context.Context, env *Env, opts briefOptions) error {
 	if opts.template != "" {
 		if opts.request.Template, err = d.ReadText(opts.template); err != nil {
 			return fmt.Errorf("--template: %w", err)
+		}
+	}
+	if opts.skill != "" {
+		if opts.request.Method, err = d.Skill(opts.skill); err != nil {
+			return err
 		}
 	}
 	if opts.topics != "" {
