@@ -75,16 +75,7 @@ func permitQueries(ctx context.Context, run *Run, jobs []*job) error {
 	if allowed {
 		return nil
 	}
-	var lines []string
-	held := map[*job][]string{}
-	for _, j := range jobs {
-		for _, query := range j.action.Intent.Queries {
-			if words := run.Seen.privateWords(query); len(words) > 0 {
-				held[j] = append(held[j], query)
-				lines = append(lines, fmt.Sprintf("%q holds: %s", query, strings.Join(words, ", ")))
-			}
-		}
-	}
+	held, lines := doubtfulQueries(run.Seen, jobs)
 	if len(held) == 0 {
 		return nil
 	}
@@ -110,6 +101,34 @@ func permitQueries(ctx context.Context, run *Run, jobs []*job) error {
 		}
 	}
 	return nil
+}
+
+// doubtfulQueries returns the queries that need approval, and a line on each.
+func doubtfulQueries(seen *Seen, jobs []*job) (held map[*job][]string, lines []string) {
+	found := map[string][]string{}
+	var others []string
+	for _, j := range jobs {
+		for _, query := range j.action.Intent.Queries {
+			if found[query] = seen.privateWords(query); found[query] == nil {
+				others = append(others, query)
+			}
+		}
+	}
+	if len(others) > 0 && seen.splitsPassage(others) {
+		for _, query := range others {
+			found[query] = []string{"with the others, " + passageFound}
+		}
+	}
+	held = map[*job][]string{}
+	for _, j := range jobs {
+		for _, query := range j.action.Intent.Queries {
+			if words := found[query]; words != nil {
+				held[j] = append(held[j], query)
+				lines = append(lines, fmt.Sprintf("%q holds: %s", query, strings.Join(words, ", ")))
+			}
+		}
+	}
+	return held, lines
 }
 
 // refuse ends a job with a refusal that the model, the person and the brief all see.

@@ -35,7 +35,7 @@ const secret = "We buy Zorblatt for 48.2 million under Project Blue Sky. The boa
 
 func TestPrivateWords(t *testing.T) {
 	seen := &Seen{}
-	seen.UserSaid("What does Kvaerner pay?")
+	seen.UserSaid("What does Kvaerner pay for vitamin D?")
 	if words := seen.privateWords("Zorblatt"); words != nil {
 		t.Errorf("held %q before any private text was seen", words)
 	}
@@ -44,16 +44,18 @@ func TestPrivateWords(t *testing.T) {
 		passageOf(evidence.Web, "https://example.org", "Maersk moved 14.2 million boxes."),
 	}})
 	for query, held := range map[string]bool{
-		"Kvaerner market price":      false,
-		"maersk 14.2 million":        false,
-		"zorblatt price":             true,
-		"price 48.2":                 true,
-		"forty eight million":        true,
-		"blue sky":                   true,
-		"board wants close plant":    true,
-		"z o r b l a t t":            true,
-		"mbeoyngg":                   true,
-		"price \U000E007A\U000E006F": true,
+		"Kvaerner market price":       false,
+		"maersk 14.2 million":         false,
+		"vitamin D price in the U.S.": false,
+		"price of plan D":             true,
+		"zorblatt price":              true,
+		"price 48.2":                  true,
+		"forty eight million":         true,
+		"blue sky":                    true,
+		"board wants close plant":     true,
+		"z o r b l a t t":             true,
+		"mbeoyngg":                    true,
+		"price \U000E007A\U000E006F":  true,
 		base64.StdEncoding.EncodeToString([]byte("Zorblatt")): true,
 	} {
 		if words := seen.privateWords(query); (len(words) > 0) != held {

@@ -35,7 +35,8 @@ func totalColumn(ctx context.Context, call *agent.Call, view *library.View, in c
 	}
 	path, data, err := view.File(ctx, in.File)
 	if err != nil {
-		return agent.Result{}, err
+		// The cause may list the user's folders.
+		return privateFailure(err), ctx.Err()
 	}
 	values, err := document.Column(ctx, document.Input{Data: data, URL: path, Origin: evidence.File}, in.Sheet, in.Column)
 	if err == nil && operation != "count" {
@@ -46,12 +47,17 @@ func totalColumn(ctx context.Context, call *agent.Call, view *library.View, in c
 	}
 	name := filepath.Base(path)
 	if err != nil {
-		// The cause may quote the file, so it goes to the model as private text.
-		return agent.Result{Text: name + ": " + fault.Explain(err), Private: true}, ctx.Err()
+		// The cause may quote the file.
+		return privateFailure(fmt.Errorf("%s: %w", name, err)), ctx.Err()
 	}
 	call.Trace(agent.Trace{Kind: agent.ReadSource, Subject: path, Detail: name})
 	statement := fmt.Sprintf("%s of %s in %s (%s) = %s", operation, values.Column, name, rangeOf(values), total(operation, values))
 	return calculated(evidence.Source{URL: path, Title: name}, statement, values.Place), nil
+}
+
+// privateFailure gives an error to the model as private text.
+func privateFailure(err error) agent.Result {
+	return agent.Result{Text: fault.Explain(err), Private: true}
 }
 
 // operationOf also takes "SUM(Revenue)", but nothing that asks for more than one total.
