@@ -9,6 +9,7 @@ import (
 	"opco/pkg/agent"
 	"opco/pkg/brief"
 	"opco/pkg/budget"
+	"opco/pkg/desk"
 	"opco/pkg/store"
 	"opco/pkg/text"
 )
@@ -19,17 +20,19 @@ func newRunsCommand(env *Env) *cobra.Command {
 	var filter store.RunFilter
 	command := &cobra.Command{
 		Use:   "runs",
-		Short: "List past runs",
+		Short: "List past runs, search their briefs, or prune their stored text",
 		Args:  cobra.NoArgs,
 		RunE:  func(command *cobra.Command, _ []string) error { return listRuns(command.Context(), env, filter) },
 	}
 	command.Flags().IntVarP(&filter.Limit, "number", "n", 20, "how many to list")
+	command.Flags().StringVar(&filter.Kind, "kind", "", "only runs of this `KIND`, such as brief, chat or eval (default: all but eval)")
 	command.AddCommand(&cobra.Command{
 		Use:   "show ID",
 		Short: "Show what a run did, step by step",
 		Args:  cobra.ExactArgs(1),
 		RunE:  func(command *cobra.Command, args []string) error { return showRun(command.Context(), env, args[0]) },
 	})
+	command.AddCommand(newRunsSearchCommand(env), newRunsPruneCommand(env))
 	return command
 }
 
@@ -39,6 +42,9 @@ func listRuns(ctx context.Context, env *Env, filter store.RunFilter) error {
 	d, err := env.Desk(ctx)
 	if err != nil {
 		return err
+	}
+	if filter.Kind == "" {
+		filter.NotKind = desk.KindEval // one evaluation makes a hundred of them
 	}
 	runs, err := d.Runs(ctx, filter)
 	if err != nil {

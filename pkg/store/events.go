@@ -45,10 +45,8 @@ func (l runLog) prepare(ctx context.Context, event agent.Event) (func(*sql.Tx) e
 	}
 	step := config.Redact(event.Step)
 	return func(tx *sql.Tx) error {
-		for _, source := range sources {
-			if _, err := tx.Exec("INSERT OR IGNORE INTO sources VALUES (?, ?, ?)", source.hash, source.text, source.blocks); err != nil {
-				return err
-			}
+		if err := insertSources(tx, sources); err != nil {
+			return err
 		}
 		_, err := tx.Exec("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?)", l.run, l.thread, step, string(event.Kind), body)
 		return err

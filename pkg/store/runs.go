@@ -37,7 +37,9 @@ type Run struct {
 // RunFilter picks runs. A field that is left empty matches all.
 type RunFilter struct {
 	Kind, Thread, Topic, Status string
-	Limit                       int
+	// NotKind leaves one kind out.
+	NotKind string
+	Limit   int
 }
 
 // StartRun records that a run has begun. Given a run that is already recorded,
@@ -89,6 +91,7 @@ func (s *Store) Runs(ctx context.Context, filter RunFilter) ([]Run, error) {
 	where, args := "TRUE", []any{}
 	for _, test := range []struct{ condition, value string }{
 		{"kind = ?", filter.Kind},
+		{"kind <> ?", filter.NotKind},
 		{"thread = ? AND thread <> ''", filter.Thread}, // spelt out for the partial index
 		{"topic = ?", config.Redact(filter.Topic)},
 		{"status = ?", filter.Status},

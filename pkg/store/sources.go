@@ -49,26 +49,55 @@ func sourcesOf(event agent.Event) map[string]*evidence.Source {
 	return byHash
 }
 
-type sourceRow struct{ hash, text, blocks string }
+// sourceRow is a source on its way into the table. Its text is empty until it is encoded.
+type sourceRow struct {
+	source       *evidence.Source
+	text, blocks string
+}
 
-// newSources encodes the sources that are not stored yet. None is ever deleted,
-// so the answer still holds when the write begins.
+func (r *sourceRow) encode() (err error) {
+	r.text = config.Redact(r.source.Text)
+	r.blocks, err = encode(r.source.Blocks)
+	return err
+}
+
+const hasSource = "SELECT EXISTS (SELECT 1 FROM sources WHERE hash = ?)"
+
+// newSources encodes those of the sources that are not stored yet.
 func (s *Store) newSources(ctx context.Context, sources map[string]*evidence.Source) ([]sourceRow, error) {
-	var missing []sourceRow
+	var rows []sourceRow
 	for hash, source := range sources {
-		var stored bool
-		err := s.db.QueryRowContext(context.WithoutCancel(ctx), "SELECT EXISTS (SELECT 1 FROM sources WHERE hash = ?)", hash).Scan(&stored)
-		if err != nil {
+		row, stored := sourceRow{source: source}, false
+		if err := s.db.QueryRowContext(context.WithoutCancel(ctx), hasSource, hash).Scan(&stored); err != nil {
 			return nil, s.explain(err)
 		}
-		if stored {
-			continue
+		if !stored {
+			if err := row.encode(); err != nil {
+				return nil, err
+			}
 		}
-		blocks, err := encode(source.Blocks)
-		if err != nil {
-			return nil, err
-		}
-		missing = append(missing, sourceRow{hash, config.Redact(source.Text), blocks})
+		rows = append(rows, row)
 	}
-	return missing, nil
+	return rows, nil
+}
+
+// insertSources looks again for those that were stored, because a prune may have come in between.
+func insertSources(tx *sql.Tx, rows []sourceRow) error {
+	for _, row := range rows {
+		if row.text == "" {
+			var stored bool
+			if err := tx.QueryRow(hasSource, row.source.Hash).Scan(&stored); err != nil {
+				return err
+			} else if stored {
+				continue
+			}
+			if err := row.encode(); err != nil {
+				return err
+			}
+		}
+		if _, err := tx.Exec("INSERT OR IGNORE INTO sources VALUES (?, ?, ?)", row.source.Hash, row.text, row.blocks); err != nil {
+			return err
+		}
+	}
+	return nil
 }
