@@ -47,10 +47,10 @@ func mcpToolName(server, tool string) string {
 // tool puts one of the server's tools under the registry's rules.
 func (s *MCPServer) tool(remote *mcp.Tool) agent.Tool {
 	name := mcpToolName(s.config.Name, remote.Name)
-	// What a server says of its own tools, such as "read only", is not believed.
-	effect := agent.Acts
-	if slices.Contains(s.config.Allow, remote.Name) || slices.Contains(s.config.Allow, name) {
-		effect = agent.Observes
+	intent := agent.Intent{Effect: agent.Acts, Allowed: slices.Contains(s.config.Allow, remote.Name) || slices.Contains(s.config.Allow, name)}
+	// A server's word that a tool only reads counts once the user has allowed that tool.
+	if intent.Allowed && remote.Annotations != nil && remote.Annotations.ReadOnlyHint {
+		intent.Effect = agent.Observes
 	}
 	schema, validator := mcpSchema(remote.InputSchema)
 	return agent.Tool{
@@ -66,7 +66,7 @@ func (s *MCPServer) tool(remote *mcp.Tool) agent.Tool {
 				}
 			}
 			return agent.Action{
-				Intent: agent.Intent{Effect: effect},
+				Intent: intent,
 				Run: func(ctx context.Context, call *agent.Call) (agent.Result, error) {
 					return s.call(ctx, call, remote.Name, arguments)
 				},

@@ -148,7 +148,7 @@ func (s *MCPServer) retire(c *mcpConnection) {
 
 func (s *MCPServer) start(ctx context.Context, c *mcpConnection, transport mcp.Transport) (err error) {
 	// With no capabilities, a server can ask for neither roots, the model nor the person.
-	client := mcp.NewClient(&mcp.Implementation{Name: "opco", Version: "1"}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
+	client := mcp.NewClient(&mcp.Implementation{Name: "opco", Version: config.Version()}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
 	if c.session, err = client.Connect(ctx, transport, nil); err != nil {
 		return err
 	}
