@@ -106,6 +106,18 @@ func (d *Desk) Store() (*store.Store, error) {
 	return d.opened, nil
 }
 
+// Ready sets up the roster and the database, so that a server fails at its
+// start, and not at its first request.
+func (d *Desk) Ready() error {
+	for _, entry := range d.Roster() {
+		if _, err := d.member(entry.ID); err != nil {
+			return err
+		}
+	}
+	_, err := d.Store()
+	return err
+}
+
 // Close releases whatever the desk opened.
 func (d *Desk) Close() error {
 	stopServers(d.servers)

@@ -1,0 +1,137 @@
+package desk
+
+import (
+	"context"
+	"io/fs"
+	"path/filepath"
+
+	"opco/pkg/agent"
+	"opco/pkg/brief"
+	"opco/pkg/budget"
+	"opco/pkg/fault"
+	"opco/pkg/store"
+)
+
+// BriefState is a brief's run as its record has it, finished or not.
+type BriefState struct {
+	Run   string `json:"run"`
+	Topic string `json:"topic"`
+	Agent string `json:"agent"`
+	Model string `json:"model"`
+	// Status is running, done, or the kind of the error that stopped it.
+	Status string `json:"status"`
+	// Path is where the brief is now, if it is still in the desk.
+	Path    string             `json:"path,omitempty"`
+	Error   *fault.Description `json:"error,omitempty"`
+	Sources []Source           `json:"sources"`
+	Claims  []brief.Claim      `json:"claims"`
+	Usage   budget.Usage       `json:"usage"`
+}
+
+// BriefRun returns the summary of a brief's run. One whose process has died is interrupted, not running.
+func (d *Desk) BriefRun(ctx context.Context, id string) (store.Run, error) {
+	db, err := d.Store()
+	if err != nil {
+		return store.Run{}, err
+	}
+	record, err := db.Run(ctx, id)
+	if fault.KindOf(err) == fault.Usage || err == nil && (record.ID != id || record.Kind != KindBrief) {
+		return store.Run{}, fault.New(fault.NotFound, "no brief with the run %.60q on this desk", id).Next("give the whole id")
+	}
+	if err != nil || record.Status != store.Running {
+		return record, err
+	}
+	// A lease that is asked for with no time to wait is given only if it is free.
+	now, cancel := context.WithCancel(ctx)
+	cancel()
+	release, err := db.Lease(now, "run/"+id)
+	if err != nil {
+		return record, nil
+	}
+	defer release()
+	if record, err = db.Run(ctx, id); record.Status == store.Running {
+		record.Status = string(fault.Interrupted)
+	}
+	return record, err
+}
+
+// BriefState reads the state of a brief from its record.
+func (d *Desk) BriefState(ctx context.Context, id string) (BriefState, error) {
+	record, err := d.BriefRun(ctx, id)
+	if err != nil {
+		return BriefState{}, err
+	}
+	_, events, err := d.Record(ctx, id)
+	if err != nil {
+		return BriefState{}, err
+	}
+	state := BriefState{
+		Run: id, Topic: record.Topic, Agent: record.Agent, Model: record.Model, Status: record.Status,
+		Sources: []Source{}, Claims: []brief.Claim{}, Usage: agent.UsageOf(events),
+	}
+	if record.Status != store.Running && record.Status != store.Done {
+		state.Error = &fault.Description{Kind: fault.Kind(record.Status), Message: "its process ended before it was done"}
+		if last := len(events) - 1; last >= 0 && events[last].Stop != nil && events[last].Stop.Message != "" {
+			state.Error.Message = events[last].Stop.Message
+		}
+	}
+	if record.Status != store.Done {
+		return state, nil
+	}
+	var shown agent.Seen
+	for _, event := range events {
+		shown.Learn(event)
+		if claims := brief.VerdictsIn(event); claims != nil {
+			state.Claims = claims
+		}
+	}
+	listed := map[string]bool{}
+	for _, claim := range state.Claims {
+		for _, quote := range claim.Quotes {
+			for _, passage := range shown.Evidence.Cited(quote.Label) {
+				if label, source := passage.SourceLabel(), passage.Source; !claim.Verdict.Failed() && !listed[label] && source.URL != "" {
+					listed[label] = true
+					state.Sources = append(state.Sources, Source{ID: label, URL: d.Shorten(source.URL), Title: source.Title, Date: source.Date})
+				}
+			}
+		}
+	}
+	state.Path = d.locate(ctx, record)
+	return state, nil
+}
+
+// locate finds a run's brief where it was written, or else under briefs/ by its front matter.
+func (d *Desk) locate(ctx context.Context, record store.Run) (found string) {
+	if run, _ := runOf(d.Config.Resolve(record.Path)); run == record.ID {
+		return record.Path
+	}
+	_ = walkMarkdown(ctx, d.Config.Resolve(BriefsDir), func(path string, _ fs.DirEntry) error { // not found is ""
+		if run, _ := runOf(path); run != record.ID {
+			return nil
+		}
+		found = d.Shorten(path)
+		return filepath.SkipAll
+	})
+	return found
+}
+
+// BriefMarkdown returns the text of a brief at a path that came from a remote caller.
+func (d *Desk) BriefMarkdown(ctx context.Context, path string) (string, error) {
+	path, err := d.Confine(ctx, path)
+	if err != nil {
+		return "", err
+	}
+	if run, _ := runOf(d.Config.Resolve(path)); run == "" {
+		return "", fault.New(fault.NotFound, "there is no brief at %.200q", path).Next("it may have been moved or deleted")
+	}
+	return readBrief(d.Config.Resolve(path), maxBriefBytes)
+}
+
+// EventsAfter returns a run's events, less the first few.
+func (d *Desk) EventsAfter(ctx context.Context, run string, skip int) ([]agent.Event, error) {
+	db, err := d.Store()
+	if err != nil {
+		return nil, err
+	}
+	return db.EventsAfter(ctx, run, skip)
+}
