@@ -77,6 +77,9 @@ func (l *Library) sync(ctx context.Context, roots []string, progress func(done, 
 		if err != nil {
 			return Scope{}, err
 		}
+		if err := l.keepFolders(ctx, root, plan.folders); err != nil {
+			return Scope{}, err
+		}
 		read, removed = read+count, removed+len(gone)
 	}
 	scope, err := l.scope(ctx, present, problems)
@@ -132,6 +135,7 @@ type syncPlan struct {
 	seen    []bool
 	pending []pendingFile
 	batch   []sighting
+	folders folderStamps
 }
 
 func (p *syncPlan) make(ctx context.Context, exclude []string) (err error) {
@@ -148,6 +152,7 @@ func (p *syncPlan) make(ctx context.Context, exclude []string) (err error) {
 	if err := walk.walk(ctx); err != nil {
 		return err
 	}
+	p.folders = walk.folders
 	return p.compare(ctx)
 }
 

@@ -45,6 +45,11 @@ func TestOldTextIsNeverReturned(t *testing.T) {
 		}
 		f.write("d/new.md", "Herons nest here.")
 		f.finds(view, "herons", "d/new.md")
+		// A new file is found even when old ones match too.
+		f.must(os.MkdirAll(f.path("d/empty/deep"), 0o755))
+		f.synced("d")
+		f.write("d/empty/deep/newer.md", "Herons fish here.")
+		f.finds(f.View([]string{"d"}, nil, nil), "herons", "d/new.md", "d/empty/deep/newer.md")
 	}
 }
 

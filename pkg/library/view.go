@@ -16,8 +16,8 @@ import (
 	"opco/pkg/store"
 )
 
-// A search looks for new and changed files first if that costs only a few
-// milliseconds, or if the view has not done so for a while.
+// A search looks at every file first if that costs only a few milliseconds, or
+// if the view has not done so for a while. Otherwise it looks at every folder.
 const (
 	quickWalkFiles = 1000
 	walkInterval   = time.Minute
@@ -89,13 +89,15 @@ func (v *View) open(ctx context.Context, r *reading, walk bool) (err error) {
 	if r.files, err = r.store.IndexedSizes(ctx, r.roots); err != nil {
 		return err
 	}
-	if r.walked = walk || len(r.files) <= quickWalkFiles || time.Since(v.walked) > walkInterval; !r.walked {
-		return nil
-	}
-	if _, err := v.library.sync(ctx, r.roots, nil); err != nil {
+	due := r.roots
+	if r.walked = walk || len(r.files) <= quickWalkFiles || time.Since(v.walked) > walkInterval; r.walked {
+		v.walked = time.Now()
+	} else if due, err = v.library.changedRoots(ctx, r.roots); len(due) == 0 {
 		return err
 	}
-	v.walked = time.Now()
+	if _, err := v.library.sync(ctx, due, nil); err != nil {
+		return err
+	}
 	r.files, err = r.store.IndexedSizes(ctx, r.roots)
 	return err
 }

@@ -24,6 +24,7 @@ type walker struct {
 	exclude []string
 	visit   func(sighting) error
 	files   int
+	folders folderStamps
 }
 
 // sighting is a file with its stamp, or anything that cannot be read with its problem.
@@ -37,6 +38,7 @@ func (w *walker) walk(ctx context.Context) error {
 	case info.IsDir():
 		return w.folder(ctx, w.root, inheritedIgnores(w.root), 0)
 	}
+	w.folders = w.folders.with(w.root)
 	return w.visit(sighting{path: w.root, stamp: stampOf(info)})
 }
 
@@ -47,6 +49,7 @@ func (w *walker) folder(ctx context.Context, dir string, ignores ignoreRules, de
 	if depth > maxDepth {
 		return w.problem(dir, "folders are nested more than 64 deep")
 	}
+	w.folders = w.folders.with(dir)
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return w.problem(dir, cause(err))

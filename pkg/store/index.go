@@ -99,6 +99,18 @@ func (s *Store) PutIndexRoot(ctx context.Context, root IndexRoot) error {
 	return err
 }
 
+// IndexFolders returns what PutIndexFolders last kept for a root, or nil.
+func (s *Store) IndexFolders(ctx context.Context, root string) (folders []byte, err error) {
+	err = s.db.QueryRowContext(ctx, `SELECT max(folders) FROM index_folders JOIN index_roots ON root = id WHERE path = ?`, root).Scan(&folders)
+	return folders, s.explain(err)
+}
+
+// PutIndexFolders keeps the record of a root's folders.
+func (s *Store) PutIndexFolders(ctx context.Context, root string, folders []byte) error {
+	_, err := s.exec(ctx, `REPLACE INTO index_folders SELECT id, ? FROM index_roots WHERE path = ?`, folders, root)
+	return err
+}
+
 // DropIndexRoot removes a root, and the files that no other root holds.
 func (s *Store) DropIndexRoot(ctx context.Context, root string) error {
 	ids, err := s.IndexMembers(ctx, root)

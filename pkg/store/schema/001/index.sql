@@ -8,6 +8,12 @@ CREATE TABLE index_roots (
     used INTEGER NOT NULL
 );
 
+-- The folders that a root's last whole sync walked, each with its stamp.
+CREATE TABLE index_folders (
+    root    INTEGER PRIMARY KEY REFERENCES index_roots ON DELETE CASCADE,
+    folders BLOB NOT NULL
+);
+
 -- One version of a file. A new version gets a new id, and ids are never reused.
 CREATE TABLE index_files (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
