@@ -128,10 +128,7 @@ func (h *Harness) undoPath(id string) string { return h.private("undo", id+fileS
 func (h *Harness) earlier(patch *Patch) (*config.Config, error) {
 	var record undo
 	var before *config.Config
-	data, err := readSmall(h.undoPath(patch.ID))
-	if err == nil {
-		err = json.Unmarshal(data, &record)
-	}
+	err := readJSON(h.undoPath(patch.ID), &record)
 	if err == nil {
 		before, err = config.Parse(record.Before, h.cfg.Desk)
 	}

@@ -30,6 +30,10 @@ func (h *Harness) advise(ctx context.Context, drafts []*draft) error {
 	drafts = slices.DeleteFunc(slices.Clone(drafts), (*draft).keepsWording)
 	questions := make([]string, len(drafts))
 	for i, d := range drafts {
+		d.failures = d.failures[:min(len(d.failures), maxExamples)]
+		for j, failure := range d.failures {
+			_ = readJSON(h.desk.FailurePath(failure.ID), &d.failures[j]) // an example does without its traces
+		}
 		questions[i] = h.question(d)
 	}
 	answers, err := h.desk.Advise(ctx, proposerPrompt, questions)
@@ -53,7 +57,7 @@ func (h *Harness) advise(ctx context.Context, drafts []*draft) error {
 func (h *Harness) question(d *draft) string {
 	const maxTraces = 8
 	var examples strings.Builder
-	for _, failure := range d.failures[:min(len(d.failures), maxExamples)] {
+	for _, failure := range d.failures {
 		traces := failure.ToolTraces[max(len(failure.ToolTraces)-maxTraces, 0):]
 		// As JSON, an example stays on its line and inside its quotes.
 		example, _ := json.Marshal(map[string]any{"topic": text.Line(failure.Topic, 200), "message": text.Line(failure.Message, 600), "last_tool_calls": traces})

@@ -147,11 +147,14 @@ func (h *Harness) readFailures() ([]desk.Failure, error) {
 	return failures, nil
 }
 
-func readFailure(path string) (failure desk.Failure, err error) {
-	data, err := readSmall(path)
-	if err == nil {
-		err = json.Unmarshal(data, &failure)
+// readFailure leaves out the tool traces, which are most of a file and which only a model reads.
+func readFailure(path string) (desk.Failure, error) {
+	var record struct {
+		desk.Failure
+		ToolTraces json.RawMessage `json:"tool_traces"`
 	}
+	err := readJSON(path, &record)
+	failure := record.Failure
 	switch {
 	case err != nil:
 		return failure, err

@@ -85,6 +85,9 @@ func decodeStrictly(content string, allowed []string, into any) error {
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("%s cannot be a JSON %s", strings.TrimPrefix(mistyped.Field, "Change."), mistyped.Value)
 	}
+	if misspelt, ok := errors.AsType[*time.ParseError](err); ok {
+		return fmt.Errorf("the time %.40q must be written as in 2027-01-31T09:30:00Z", misspelt.Value)
+	}
 	return err
 }
 

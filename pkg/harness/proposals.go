@@ -119,6 +119,14 @@ func readSmall(path string) ([]byte, error) {
 	return os.ReadFile(path)
 }
 
+func readJSON(path string, into any) error {
+	data, err := readSmall(path)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(data, into)
+}
+
 // jsonNames lists the JSON files of a folder that may not exist yet.
 func jsonNames(folder, prefix string) ([]string, error) {
 	entries, err := os.ReadDir(folder)

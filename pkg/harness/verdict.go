@@ -19,6 +19,10 @@ const (
 	heldOutHarmLevel = 0.20
 )
 
+// heldInWeight keeps the noise of the held-out cases from drowning a gain where
+// a patch is meant to bring one. The test is exact for any weight that is fixed beforehand.
+const heldInWeight = 3
+
 // Pair is the scores of two runs of one case, from 0 to 100.
 type Pair struct{ Before, After int }
 
@@ -43,7 +47,11 @@ type Comparison struct {
 // Compare tests pairs of runs for a gain, and for harm on either side.
 func Compare(heldIn, heldOut []Pair) Comparison {
 	c := Comparison{Verdict: Inconclusive, HeldIn: sideOf(heldIn), HeldOut: sideOf(heldOut)}
-	c.PGain, _ = signFlip(slices.Concat(heldIn, heldOut))
+	weighted := slices.Clone(heldOut)
+	for _, pair := range heldIn {
+		weighted = append(weighted, Pair{heldInWeight * pair.Before, heldInWeight * pair.After})
+	}
+	c.PGain, _ = signFlip(weighted)
 	switch {
 	case c.HeldOut.PHarm <= heldOutHarmLevel || c.HeldIn.PHarm <= heldInHarmLevel:
 		c.Verdict = Regressed
