@@ -18,7 +18,7 @@ import (
 )
 
 func init() {
-	register(benchmark{name: "peer", about: "opco beside GPT Researcher in one closed world (ARG: questions=N seed=N lang=CODE alone)", run: benchPeer})
+	register(benchmark{name: "peer", about: "opco beside GPT Researcher in one closed world (ARG: questions=N seed=N lang=CODE snippet=N threshold=X alone)", run: benchPeer})
 }
 
 // sealedVariable tells the benchmark that it is the copy that runs where only loopback exists.
@@ -33,10 +33,11 @@ const (
 
 // contest is the world that the programs meet in.
 type contest struct {
-	env    *environment
-	peer   *peer // nil if opco runs alone
-	corpus corpus
-	frames []furniture
+	env     *environment
+	peer    *peer // nil if opco runs alone
+	corpus  corpus
+	frames  []furniture
+	snippet int
 }
 
 // heat is the topics that are put to every program on one kind of web.
@@ -64,6 +65,8 @@ func benchPeer(ctx context.Context, env *environment) error {
 	count := flags.Int("questions", 24, "how many questions; a sixth as many comparisons are added")
 	seed := flags.Uint64("seed", 1, "which questions")
 	lang := flags.String("lang", "en", "the language of the web and the questions")
+	snippet := flags.Int("snippet", snippetRunes, "the characters of a search result's snippet")
+	threshold := flags.Float64("threshold", peerThreshold, "the similarity from which the peer keeps a chunk")
 	alone := flags.Bool("alone", false, "leave the peer out")
 	for _, arg := range env.args {
 		if err := flags.Parse([]string{"-" + arg}); err != nil {
@@ -73,7 +76,7 @@ func benchPeer(ctx context.Context, env *environment) error {
 	if *count < 1 {
 		return errors.New("questions must be 1 or more")
 	}
-	c := &contest{env: env}
+	c := &contest{env: env, snippet: *snippet}
 	var err error
 	if c.corpus, err = loadCorpus(env, *lang); err != nil {
 		return err
@@ -82,6 +85,7 @@ func benchPeer(ctx context.Context, env *environment) error {
 		if c.peer, err = installPeer(ctx); err != nil {
 			return err
 		}
+		c.peer.threshold = *threshold
 	}
 	if os.Getenv(sealedVariable) == "" {
 		return runSealed(ctx, env)
@@ -158,7 +162,8 @@ func (c *contest) rehearse(ctx context.Context, topics []topic) (vectors int, er
 		texts = append(texts, t.text)
 	}
 	world := lab.Start(lab.Options{
-		Pages: furnishedWeb(c.corpus.articles, c.frames, func(article) fate { return fate{} }),
+		Pages:   furnishedWeb(c.corpus.articles, c.frames, func(article) fate { return fate{} }),
+		Snippet: c.snippet,
 		Script: func(request lab.Request) lab.Reply {
 			at := slices.IndexFunc(texts, func(text string) bool { return strings.Contains(request.Prompt(), text) })
 			return topics[max(at, 0)].reply(request)
@@ -203,8 +208,9 @@ func (c *contest) race(ctx context.Context, h *heat, lanes [][]string) error {
 // try runs a program in a new folder against a new world.
 func (c *contest) try(ctx context.Context, program string, t topic, slowPages bool, onWriting func()) (result peerTrial, err error) {
 	world := lab.Start(lab.Options{
-		Pages:  furnishedWeb(c.corpus.articles, c.frames, func(a article) fate { return fateOf(t, a, slowPages) }),
-		Timing: worldTiming,
+		Pages:   furnishedWeb(c.corpus.articles, c.frames, func(a article) fate { return fateOf(t, a, slowPages) }),
+		Timing:  worldTiming,
+		Snippet: c.snippet,
 		Script: func(request lab.Request) lab.Reply {
 			if roleOf(request) == writing {
 				time.AfterFunc(worldTiming.FirstToken, onWriting)

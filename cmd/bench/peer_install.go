@@ -17,7 +17,7 @@ import (
 const (
 	peerVersion = "0.15.1"
 	// peerThreshold is the similarity from which the peer keeps a chunk.
-	peerThreshold = "0.35"
+	peerThreshold = 0.35
 )
 
 var (
@@ -32,6 +32,7 @@ type peer struct {
 	dir string
 	// tables holds tiktoken's files, and embeddings is the address of the model that the peer ranks with.
 	tables, embeddings string
+	threshold          float64
 }
 
 func (p *peer) python() string { return filepath.Join(p.dir, "bin", "python") }
@@ -132,7 +133,7 @@ func (p *peer) research(ctx context.Context, dir string, world *lab.Lab, topics 
 		"RETRIEVER=searx", "SEARX_URL=" + world.URL,
 		// By default it sends OpenAI's token numbers, which another model cannot read.
 		fmt.Sprintf(`EMBEDDING_KWARGS={"openai_api_base": %q, "check_embedding_ctx_length": false}`, p.embeddings),
-		"SIMILARITY_THRESHOLD=" + peerThreshold,
+		fmt.Sprint("SIMILARITY_THRESHOLD=", p.threshold),
 		"TIKTOKEN_CACHE_DIR=" + p.tables,
 	}
 	used, err := measure(cmd)

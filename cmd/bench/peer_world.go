@@ -20,6 +20,8 @@ const (
 	slowPage   = 8 * time.Second
 	// Of the pages that hold no answer, this share is slow, and as many again refuse.
 	troubleShare = 0.05
+	// snippetRunes is the most at which the peer reads pages: it takes a longer snippet for the whole page.
+	snippetRunes = 100
 )
 
 var worldTiming = lab.Timing{FirstToken: 500 * time.Millisecond, TokensIn: 20_000, TokensOut: 100, Search: 600 * time.Millisecond}

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"hash/fnv"
-	"math"
-	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -24,127 +22,122 @@ import (
 )
 
 func init() {
-	register(benchmark{name: "search", about: "how long web_search waits, and what not waiting costs in answers", run: benchSearch})
+	register(benchmark{name: "search", about: "how long web_search waits, and what not waiting costs in answers (ARG: a seed)", run: benchSearch})
 }
 
 const (
-	searchQuestions = 120
-	searchTime      = 600 * time.Millisecond
-	planningTime    = 500 * time.Millisecond
+	searchQuestions = 200
+	// planningTime is what the side-by-side benchmark's model takes to write three queries.
+	planningTime = 950 * time.Millisecond
 )
 
-// slowWeb is the English articles behind a BM25 engine, with no network. Its
-// snippets are each article's opening, which seldom shows the answer.
-type slowWeb struct {
+// memoryWeb is the side-by-side benchmark's web with no network and no HTML,
+// so that hundreds of questions take seconds.
+type memoryWeb struct {
 	articles []article
 	index    *text.Index
-	question question
+	topic    topic
 	instant  bool
 	reads    *atomic.Int64
 }
 
-func (w slowWeb) Search(ctx context.Context, query search.Query) (search.Hits, error) {
-	if !w.instant {
-		fetch.Pause(ctx, searchTime)
-	}
+func (w memoryWeb) pause(ctx context.Context, wait time.Duration) bool {
+	return w.instant || fetch.Pause(ctx, wait)
+}
+
+func (w memoryWeb) Search(ctx context.Context, query search.Query) (search.Hits, error) {
+	w.pause(ctx, worldTiming.Search)
 	scores := w.index.Scores(query.Text)
-	order := make([]int, len(scores))
-	for i := range order {
-		order[i] = i
+	var order []int
+	for at, score := range scores {
+		if score > 0 {
+			order = append(order, at)
+		}
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
 	var hits search.Hits
-	for _, at := range order[:10] {
+	for _, at := range order[:min(len(order), 10)] {
 		found := w.articles[at]
-		hits.Results = append(hits.Results, search.Hit{URL: "https://" + found.ID + ".example/", Title: found.Title, Snippet: text.Line(found.Paragraphs[0], 160)})
+		hits.Results = append(hits.Results, search.Hit{URL: "https://" + found.ID + ".example/", Title: found.Title, Snippet: text.Line(found.Paragraphs[0], snippetRunes)})
 	}
 	return hits, nil
 }
 
-func (w slowWeb) Get(ctx context.Context, request fetch.Request) (*evidence.Source, error) {
+func (w memoryWeb) Get(ctx context.Context, request fetch.Request) (*evidence.Source, error) {
 	w.reads.Add(1)
-	found := w.articles[slices.IndexFunc(w.articles, func(a article) bool { return request.URL == "https://"+a.ID+".example/" })]
-	seed := fnv.New64()
-	seed.Write([]byte(w.question.ID + found.ID))
-	random := rand.New(rand.NewPCG(seed.Sum64(), 0))
-	delay := time.Duration(float64(250*time.Millisecond) * math.Exp(0.6*random.NormFloat64()))
-	luck := random.Float64()
-	if slices.Contains(w.question.Articles, found.ID) {
-		luck = 1
-	}
-	if luck < 0.05 {
-		delay = 8 * time.Second
-	}
-	if !w.instant && !fetch.Pause(ctx, delay) {
+	id := strings.TrimSuffix(strings.TrimPrefix(request.URL, "https://"), ".example/")
+	found := w.articles[slices.IndexFunc(w.articles, func(a article) bool { return a.ID == id })]
+	fate := fateOf(w.topic, found, true)
+	if !w.pause(ctx, fate.robots+fate.page) {
 		return nil, ctx.Err()
 	}
-	if luck >= 0.05 && luck < 0.10 {
+	if fate.refuses {
 		return nil, fault.New(fault.Wall, "HTTP 403")
 	}
 	return document.FromText(evidence.Source{Origin: evidence.Web, URL: request.URL, Title: found.Title}, strings.Join(found.Paragraphs, "\n\n")), nil
 }
 
 func benchSearch(ctx context.Context, env *environment) error {
-	articles, err := readRows[article](env, "qa/articles.jsonl")
+	seed, err := strconv.ParseUint(append(env.args, "1")[0], 10, 64)
 	if err != nil {
 		return err
 	}
-	questions, err := readRows[question](env, "qa/questions.jsonl")
-	if err != nil {
-		return err
-	}
-	web := slowWeb{articles: slices.DeleteFunc(articles, func(a article) bool { return a.Lang != "en" })}
-	var docs []string
-	for _, a := range web.articles {
-		docs = append(docs, a.Title+"\n"+strings.Join(a.Paragraphs, "\n"))
-	}
-	web.index = text.NewIndex(docs)
-	rand.New(rand.NewPCG(1, 1)).Shuffle(len(questions), func(i, j int) { questions[i], questions[j] = questions[j], questions[i] })
-
-	fmt.Println("One search and one median page take 0.85 s.")
-	fmt.Printf("%-5s %-22s %9s %8s %8s %8s %7s %6s\n", "hops", "pages", "answered", "median", "mean", "p95", "tokens", "read")
-	for _, hops := range []int{1, 2} {
-		chosen := slices.DeleteFunc(slices.Clone(questions), func(q question) bool { return q.Lang != "en" || q.Hops != hops })
-		chosen = chosen[:min(len(chosen), searchQuestions)]
-		for _, mode := range []string{"instant", "slow", "slow, topic warmed"} {
-			web.instant, web.reads = mode == "instant", new(atomic.Int64)
-			if err := searchRow(ctx, web, chosen, mode); err != nil {
-				return err
+	fmt.Println("One search and one median page take 0.85 s; robots.txt takes as long as a page.")
+	fmt.Printf("%-16s %-8s %9s %8s %8s %8s %7s %6s\n", "topics", "web", "answered", "median", "mean", "p95", "tokens", "read")
+	for _, lang := range []string{"en", "de", "ru", "ar", "zh"} {
+		c, err := loadCorpus(env, lang)
+		if err != nil {
+			return err
+		}
+		var docs []string
+		for _, a := range c.articles {
+			docs = append(docs, a.Title+"\n"+strings.Join(a.Paragraphs, "\n"))
+		}
+		web := memoryWeb{articles: c.articles, index: text.NewIndex(docs)}
+		twoHop := c
+		twoHop.questions = slices.DeleteFunc(slices.Clone(c.questions), func(t topic) bool { return len(t.articles) == 1 })
+		sets := []heat{{name: lang, topics: c.draw(searchQuestions, seed)}}
+		if len(twoHop.questions) > 0 {
+			sets = append(sets, heat{name: lang + ", two hops", topics: twoHop.draw(searchQuestions, seed)},
+				heat{name: lang + ", five-way", topics: c.comparisons(searchQuestions/2, seed)})
+		}
+		for _, set := range sets {
+			for _, web.instant = range []bool{true, false} {
+				if err := searchRow(ctx, web, set.name, set.topics); err != nil {
+					return err
+				}
 			}
 		}
 	}
 	return nil
 }
 
-// searchRow plays a model that asks one query: the question, without its stop words.
-func searchRow(ctx context.Context, web slowWeb, questions []question, mode string) error {
-	waits, tokens := make([]time.Duration, len(questions)), make([]int, len(questions))
+// searchRow times the one call of a brief, whose topic was searched while the model planned.
+func searchRow(ctx context.Context, web memoryWeb, name string, topics []topic) error {
+	waits, tokens := make([]time.Duration, len(topics)), make([]int, len(topics))
 	var answered, waited atomic.Int64
+	web.reads = new(atomic.Int64)
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(12)
-	for i, q := range questions {
+	if web.instant {
+		group.SetLimit(2)
+	}
+	for i, t := range topics {
+		web.pause(ctx, 30*time.Millisecond) // so that they do not all want the CPU at once
 		group.Go(func() error {
 			ctx, cancel := context.WithCancel(ctx)
 			defer cancel()
 			web := web
-			web.question = q
-			session := search.NewSession(ctx, search.Options{Engine: web, Reader: web, Topic: q.Question})
-			if strings.HasSuffix(mode, "warmed") {
-				session.Warm()
-				fetch.Pause(ctx, planningTime)
-			}
-			query := slices.DeleteFunc(strings.Fields(q.Question), func(word string) bool { return text.StopWord(text.Fold(word)) })
+			web.topic = t
+			session := search.NewSession(ctx, search.Options{Engine: web, Reader: web, Topic: t.text})
+			session.Warm()
+			web.pause(ctx, planningTime)
 			started := time.Now()
-			result, err := session.Find(ctx, &agent.Call{Run: agent.NewRun(agent.RunOptions{})}, []string{strings.Join(query, " ")}, "")
+			result, err := session.Find(ctx, &agent.Call{Run: agent.NewRun(agent.RunOptions{})}, t.queries(), "")
 			waits[i] = time.Since(started)
 			waited.Add(int64(waits[i]))
 			shown := evidence.Render(new(evidence.Set).Add(result.Passages...))
 			tokens[i] = text.Tokens(shown + result.Text)
-			// The answer counts only in a passage of one of the question's own articles.
-			if slices.ContainsFunc(result.Passages, func(p evidence.Passage) bool {
-				return slices.Contains(q.Articles, strings.TrimSuffix(p.Source.Site(), ".example")) &&
-					slices.ContainsFunc(q.Answers, func(answer string) bool { return strings.Contains(text.Fold(p.Text), text.Fold(answer)) })
-			}) {
+			if t.answeredIn(shown) {
 				answered.Add(1)
 			}
 			return err
@@ -153,8 +146,8 @@ func searchRow(ctx context.Context, web slowWeb, questions []question, mode stri
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	count := float64(len(questions))
-	fmt.Printf("%-5d %-22s %5d/%-3d %6.2f s %6.2f s %6.2f s %7d %6.1f\n", questions[0].Hops, mode, answered.Load(), len(questions),
+	count := float64(len(topics))
+	fmt.Printf("%-16s %-8s %5d/%-3d %6.2f s %6.2f s %6.2f s %7d %6.1f\n", name, map[bool]string{true: "instant", false: "slow"}[web.instant], answered.Load(), len(topics),
 		quantile(waits, 0.5).Seconds(), time.Duration(waited.Load()).Seconds()/count, quantile(waits, 0.95).Seconds(), quantile(tokens, 0.5), float64(web.reads.Load())/count)
 	return nil
 }

@@ -21,6 +21,8 @@ type Options struct {
 	Script Script
 	Pages  []Page
 	Timing Timing
+	// Snippet is how many characters of a page a search result shows; the default is 160.
+	Snippet int
 	// Key, if set, is the bearer token that the model demands.
 	Key string
 }

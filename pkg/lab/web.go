@@ -94,7 +94,7 @@ func (w *web) rank(query string) (ranked []int) {
 
 // serveSearch answers as SearXNG does with format=json.
 func (l *Lab) serveSearch(w http.ResponseWriter, r *http.Request) {
-	const perPage, snippetRunes = 10, 160
+	const perPage = 10
 	due := time.Now().Add(l.options.Timing.Search)
 	query := r.FormValue("q")
 	record(l, &l.queries, query)
@@ -104,7 +104,7 @@ func (l *Lab) serveSearch(w http.ResponseWriter, r *http.Request) {
 	results := []object{}
 	for _, i := range ranked[:min(len(ranked), perPage)] {
 		page := l.web.pages[i]
-		result := object{"url": l.web.urls[i], "title": page.Title, "content": fmt.Sprintf("%.*s", snippetRunes, page.Text)}
+		result := object{"url": l.web.urls[i], "title": page.Title, "content": fmt.Sprintf("%.*s", cmp.Or(l.options.Snippet, 160), page.Text)}
 		if page.Date != "" {
 			result["publishedDate"] = page.Date + "T00:00:00"
 		}
