@@ -79,11 +79,20 @@ func (t topic) reply(request lab.Request) lab.Reply {
 		list, _ := json.Marshal(t.queries()) // strings always encode
 		return lab.Reply{Text: string(list)}
 	case role == writing && request.IsBrief():
-		return lab.Reply{Text: toLength(writer.Write(request))}
+		return lab.Reply{Text: toLength(oneSentenceALine(writer.Write(request)))}
 	case role == writing:
 		return lab.Reply{Text: toLength(strings.ReplaceAll(request.Prompt(), ". ", ".\n"))}
 	}
 	return writer.Script(request)
+}
+
+// oneSentenceALine drops a finding in which the lab's writer missed the end of
+// a sentence, and so left it without a label.
+func oneSentenceALine(brief string) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(brief, "\n"), func(line string) bool {
+		finding, _, _ := strings.Cut(line, " [S")
+		return strings.HasPrefix(line, "- ") && len(text.Sentences(finding)) > 1
+	}), "\n")
 }
 
 // toLength keeps the whole lines that fit, and fills the rest with spaces.

@@ -136,7 +136,6 @@ func (r *pageReader) lines(length int) []pdfLine {
 	for index := range length {
 		r.characters = append(r.characters, rune(must(r.FPDFText_GetUnicode(&requests.FPDFText_GetUnicode{TextPage: r.page, Index: index})).Unicode))
 	}
-	r.mendLamAlef()
 	var lines []pdfLine
 	for start := 0; start < length; start++ {
 		if unicode.IsSpace(r.characters[start]) {
@@ -155,20 +154,6 @@ func (r *pageReader) lines(length int) []pdfLine {
 	return lines
 }
 
-// mendLamAlef turns back the two letters of Arabic's commonest ligature, which
-// PDFium reverses along with the rest of the line. They share one box.
-func (r *pageReader) mendLamAlef() {
-	r.cos, r.sin = 1, 0
-	for at := 1; at < len(r.characters); at++ {
-		if r.characters[at] == 'ل' && strings.ContainsRune("اأإآ", r.characters[at-1]) {
-			alefLeft, alefRight := r.extent(at - 1)
-			if lamLeft, lamRight := r.extent(at); alefLeft == lamLeft && alefRight == lamRight {
-				r.characters[at-1], r.characters[at] = r.characters[at], r.characters[at-1]
-			}
-		}
-	}
-}
-
 // line reads the characters from first to last, neither of which is a space.
 func (r *pageReader) line(first, last int) pdfLine {
 	middle := (first + last + 1) / 2
@@ -183,6 +168,7 @@ func (r *pageReader) line(first, last int) pdfLine {
 	size := must(r.FPDFText_GetFontSize(&requests.FPDFText_GetFontSize{TextPage: r.page, Index: middle})).FontSize
 	line := pdfLine{Baseline: r.baseline(middle), Start: r.baseline(first), Size: max(math.Abs(size)*math.Hypot(float64(matrix.C), float64(matrix.D)), 1)}
 	line.Bold = r.isBold(middle) && r.isBold(first) && r.isBold(last)
+	mendRightToLeft(r.characters[first:last+1], func(at int) (left, right float64) { return r.extent(first + at) })
 
 	var said []rune
 	left, right := r.extent(first)

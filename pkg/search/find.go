@@ -69,7 +69,7 @@ func (f *finding) start(source string) {
 	if f.opened = true; first && f.add(f.options.Topic) {
 		f.topic = f.options.Topic
 	}
-	asked = append(asked, missingParts(f.queries)...)
+	asked = append(asked, missingParts(f.queries, f.options.Topic)...)
 	pages := pagesForOneQuery
 	if len(asked) > 3 {
 		pages = pagesForManyQueries
@@ -93,11 +93,16 @@ func (f *finding) start(source string) {
 
 // missingParts returns a query for each part of a comparison that has none of
 // its own: one search for five companies rarely brings a page on each.
-func missingParts(queries []string) []string {
+// A model that sends several queries has split the work already, so in those
+// only compared things count, and not an "and" such as "facts and figures".
+func missingParts(queries []string, topic string) []string {
 	var facets []text.Facet
 	var single, missing []string
 	for _, query := range queries {
 		own := text.Facets(query)
+		if len(queries) > 2 && query != topic && !slices.ContainsFunc(own, func(facet text.Facet) bool { return facet.Thing }) {
+			own = nil
+		}
 		if facets = append(facets, own...); own == nil {
 			single = append(single, text.Fold(query))
 		}
@@ -151,7 +156,7 @@ func (f *finding) deadline() (last time.Time, err error) {
 		for _, page := range pages {
 			need.consider(page)
 		}
-		if search := need.search; search.taken > 0 && need.best < doubtful && !need.widened {
+		if search := need.search; search.taken > 0 && need.wantsMore() {
 			due := search.ended.Add(waitAsUsual)
 			if need.widened = need.deadline().IsZero() || !time.Now().Before(due); need.widened {
 				f.take(search, min(extraPages, hitsPerPage-search.taken))

@@ -46,21 +46,32 @@ type need struct {
 	passage string
 	seen    map[*reading]bool
 	widened bool
+	// divided marks a comparison. No one passage will cover it, and its things are waited for as needs of their own.
+	divided bool
+	// alone marks the topic, or a call's only query. One of several shares its
+	// room with the others, so little of its later hits would be shown.
+	alone bool
 }
 
 // needsOf weighs each term by how few of the queries share it. In "Hamburg
 // throughput 2025" beside four other ports, it is Hamburg that must be found.
+// An everyday word gains nothing by being a query's own: a model varies its
+// queries with words such as "history" or "facts", which no answer need repeat.
 func needsOf(searches []*searching) []*need {
 	needs := make([]*need, len(searches))
 	sharedBy := map[string]float64{}
 	for i, search := range searches {
-		needs[i] = &need{search: search, terms: weightsOf(search.Text), seen: map[*reading]bool{}}
+		needs[i] = &need{search: search, terms: weightsOf(search.Text), seen: map[*reading]bool{}, alone: len(searches) == 1}
+		needs[i].divided = slices.ContainsFunc(text.Facets(search.Text), func(facet text.Facet) bool { return facet.Thing })
 		for _, term := range needs[i].terms {
 			sharedBy[term.prefix]++
 		}
 	}
 	for _, need := range needs {
 		for i, term := range need.terms {
+			if term.everyday {
+				sharedBy[term.prefix] = float64(len(needs))
+			}
 			need.terms[i].weight /= sharedBy[term.prefix]
 		}
 	}
@@ -77,6 +88,11 @@ func (n *need) consider(page *reading) {
 			n.best, n.passage = coverage, passage
 		}
 	}
+}
+
+// wantsMore reports whether it is worth reading further down the hits.
+func (n *need) wantsMore() bool {
+	return !n.widened && !n.divided && (n.best < unanswered || n.alone && n.best < doubtful)
 }
 
 // deadline is when the last of the query's missing pages stops being worth the
@@ -96,11 +112,10 @@ func (n *need) deadline() time.Time {
 		}
 	}
 	var last time.Time
-	for rank, lead := range asked {
-		if lead.page.done {
-			continue
-		}
-		if until := lead.page.started.Add(n.patience(lead, rank, arrived)); until.After(last) {
+	// A hit that failed gives its rank to the next.
+	alive := slices.DeleteFunc(slices.Clone(asked), func(lead *lead) bool { return lead.page.done && !lead.page.usable() })
+	for rank, lead := range alive {
+		if until := lead.page.started.Add(n.patience(lead, rank, arrived)); !lead.page.done && until.After(last) {
 			last = until
 		}
 	}
@@ -108,17 +123,19 @@ func (n *need) deadline() time.Time {
 }
 
 func (n *need) patience(lead *lead, rank, arrived int) time.Duration {
-	favourite := rank == 0 || n.terms.coverage(lead.preview) > n.best
+	promising := n.terms.coverage(lead.preview) > n.best
 	switch {
 	// A paper is bounded by its own timeout, after which its abstract is read.
-	case n.best < unanswered || favourite && n.best < doubtful || lead.Paper != nil:
+	case n.best < unanswered && !n.divided || lead.Paper != nil:
 		return waitForAnything
-	case favourite:
+	case promising || rank == 0 && (n.best < answered || lead.titled > doubtful):
 		return waitForFavourite
-	case arrived < 2:
+	case arrived < 2 && n.alone:
 		return waitWhenAlone
+	case rank == 0 || n.names(lead):
+		return waitAsUsual
 	// A passage can match the whole question and still leave its answer to the next page.
-	case n.best < answered || rank == 1 || n.names(lead):
+	case n.best < doubtful || n.alone && (n.best < answered || rank == 1):
 		return waitAsUsual
 	}
 	return waitWhenAnswered
@@ -137,7 +154,9 @@ func leadsOf(query string, hits []Hit, pages int) []*lead {
 	leads := make([]*lead, len(hits))
 	for i, hit := range hits {
 		preview := text.Fold(hit.Title + " " + hit.Snippet)
-		leads[i] = &lead{Hit: hit, preview: preview, promise: terms.coverage(preview)}
+		leads[i] = &lead{Hit: hit, preview: preview, titled: weightsOf(hit.Title).coverage(text.Fold(query))}
+		// Of the hits that mention a thing, the one that is titled after it is about it.
+		leads[i].promise = terms.coverage(preview) + leads[i].titled/10
 	}
 	slices.SortStableFunc(leads[min(pages, len(leads)):], func(a, b *lead) int { return cmp.Compare(b.promise, a.promise) })
 	return leads
@@ -160,8 +179,9 @@ func firstPages(leads []*lead, pages int) int {
 type weights []weightedTerm
 
 type weightedTerm struct {
-	prefix string
-	weight float64
+	prefix   string
+	weight   float64
+	everyday bool
 }
 
 // weightsOf matches terms as the starts of words, which spares stemming each page.
@@ -173,7 +193,7 @@ func weightsOf(query string) weights {
 			prefix = prefix[:last] // the stems "studi" and "rate" must find "study" and "rating"
 		}
 		if keyword.Kind != text.Framing {
-			terms = append(terms, weightedTerm{prefix, keyword.Weight()})
+			terms = append(terms, weightedTerm{prefix, keyword.Weight(), keyword.Kind == text.Everyday})
 		}
 	}
 	return terms

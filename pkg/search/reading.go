@@ -70,7 +70,7 @@ func (s *Session) load(page *reading, hit Hit) {
 	if err == nil {
 		s.merge(page)
 	}
-	if !page.usable() {
+	if !page.usable() && s.ctx.Err() == nil {
 		s.replace(page)
 	}
 	s.announce()

@@ -64,7 +64,9 @@ type lead struct {
 	// preview is the title and snippet, folded, and promise how much of the query they cover.
 	preview string
 	promise float64
-	page    *reading
+	// titled is how much of the title stands in the query.
+	titled float64
+	page   *reading
 }
 
 // NewSession returns a session that works until ctx ends.
