@@ -43,6 +43,9 @@ func showSource(ctx context.Context, env *Env, location string, passages bool) e
 	if err != nil {
 		return err
 	}
+	if source.Gap != "" && !env.JSON {
+		env.Notef("Note: %s. To read it all, add a text layer, for example with ocrmypdf.\n", source.Gap)
+	}
 	switch {
 	case env.JSON:
 		var shown []shownPassage

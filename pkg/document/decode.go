@@ -15,7 +15,9 @@ import (
 
 const sniffBytes = 1024
 
-var newlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+func plainNewlines(s string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
+}
 
 // Decode returns a text document, markup and all, as UTF-8 with "\n" line ends.
 // A page is in the encoding that it declares; a file is UTF-8, or UTF-16 with a
@@ -38,7 +40,7 @@ func Decode(in Input) (string, error) {
 	if err != nil {
 		return "", fault.New(fault.Unreadable, "unknown text encoding: %w", err).Next("save it as UTF-8")
 	}
-	return newlines.Replace(string(decoded)), nil
+	return plainNewlines(string(decoded)), nil
 }
 
 // isBinary counts control characters, of which text has a stray one at most. UTF-16 is full of them.

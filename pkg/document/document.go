@@ -75,7 +75,7 @@ func Read(ctx context.Context, in Input) (source *evidence.Source, err error) {
 func FromText(meta evidence.Source, content string) *evidence.Source {
 	meta.Blocks, meta.Links = nil, slices.Clone(meta.Links)
 	b := &builder{source: meta}
-	_ = readProse(b, newlines.Replace(content))
+	_ = readProse(b, plainNewlines(content))
 	return b.finish()
 }
 

@@ -45,6 +45,7 @@ func readPDF(ctx context.Context, b *builder, data []byte) error {
 		return err
 	}
 	file.describe(b)
+	b.source.Gap = describeScans(file.Pages)
 	dropRunningHeads(file.Pages)
 	newPDFLayout(file.Pages).writeTo(b)
 	if b.text.Len() == 0 {

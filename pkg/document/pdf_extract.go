@@ -30,6 +30,8 @@ const (
 	lineEndHyphen = '\x02'
 	// cellGap is the space, in font sizes, that parts cells or columns and not words.
 	cellGap = 0.95
+	// stampLength is more characters than a scanner or an archive prints on a scan.
+	stampLength = 100
 )
 
 // pdfFile is the engine's answer.
@@ -43,6 +45,8 @@ type pdfFile struct {
 type pdfPage struct {
 	Height float64
 	Lines  []pdfLine
+	// Scanned marks a page that is a picture, with a stamp or a number at most in text.
+	Scanned bool
 }
 
 // pdfLine is in points, measured along and across its own direction of writing.
@@ -118,7 +122,7 @@ func extractFile(pool pdfium.Pool, data []byte) (file pdfFile) {
 			return pdfFile{TooLong: true}
 		}
 		height := must(instance.FPDF_GetPageHeight(&requests.FPDF_GetPageHeight{Page: page})).Height
-		file.Pages = append(file.Pages, pdfPage{Height: height, Lines: reader.lines(length)})
+		file.Pages = append(file.Pages, pdfPage{Height: height, Lines: reader.lines(length), Scanned: length < stampLength && isPicture(instance, page, height)})
 		must(instance.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: reader.page}))
 	}
 	return file

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -77,6 +78,42 @@ func TestBadPDFsAreNamed(t *testing.T) {
 	wantRefusal(t, file("cut.pdf", good[:40]), "damaged PDF")
 	wantRefusal(t, file("locked.pdf", locked), "encrypted")
 	wantRefusal(t, file("long.pdf", pdfOf("", make([]string, maxPDFPages+1)...)), "past a limit")
+}
+
+func TestScannedPagesAreNamed(t *testing.T) {
+	image := func(size int) string {
+		return fmt.Sprintf("q %d 0 0 %[1]d 0 0 cm BI /W 1 /H 1 /CS /G /BPC 8 ID x EI Q\n", size)
+	}
+	words, scan := drawn(72, 700, "Words."), image(600)
+	for want, pages := range map[string][]string{
+		"":                                    {words, "", image(100) + words, scan + drawn(72, 700, strings.Repeat("A scan with a text layer. ", 4))},
+		"page 2 is an image and was not read": {words, scan + drawn(500, 20, "ACME-0002")},
+		"pages 1, 3-4 are images and were not read":  {scan, words, scan, scan},
+		"7 of 14 pages are images and were not read": slices.Repeat([]string{words, scan}, 7),
+	} {
+		if got := mustRead(t, file("minutes.pdf", pdfOf("", pages...))).Gap; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestRightToLeftWordsFollowTheirGlyphs(t *testing.T) {
+	for name, c := range map[string]struct {
+		given, want string
+		lefts       []float64
+	}{
+		"in order":           {"علم 12", "علم 12", []float64{9, 8, 7, 6, 4, 5}},
+		"as drawn":           {"ملع ab", "علم ab", []float64{7, 8, 9, 6, 4, 5}},
+		"a ligature":         {"سالم", "سلام", []float64{9, 8, 8, 7}},
+		"a word in a glyph":  {"םולש", "שלום", []float64{9, 9, 9, 9}},
+		"drawn, in ligature": {"ملاس", "سلام", []float64{7, 8, 8, 9}},
+	} {
+		line := []rune(c.given)
+		mendRightToLeft(line, func(at int) (left, right float64) { return c.lefts[at], c.lefts[at] + 1 })
+		if string(line) != c.want {
+			t.Errorf("%s: got %q, want %q", name, string(line), c.want)
+		}
+	}
 }
 
 func TestPDFsAreReadSideBySide(t *testing.T) {

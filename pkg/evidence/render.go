@@ -38,7 +38,7 @@ func Render(passages []Passage) string {
 
 func (s *Source) details() string {
 	var details []string
-	for _, detail := range []string{s.Site(), s.Date} {
+	for _, detail := range []string{s.Site(), s.Date, s.Gap} {
 		if detail != "" {
 			details = append(details, detail)
 		}

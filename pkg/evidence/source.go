@@ -40,6 +40,8 @@ type Source struct {
 	DOI          string   `json:"doi,omitempty"`
 	Retracted    bool     `json:"retracted,omitempty"`
 	AbstractOnly bool     `json:"abstract_only,omitempty"`
+	// Gap says which part could not be read, such as the scanned pages of a PDF.
+	Gap string `json:"gap,omitempty"`
 	// Operands are the numbers that the model put into a calculation.
 	Operands []string `json:"operands,omitempty"`
 

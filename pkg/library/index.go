@@ -108,7 +108,7 @@ func readEntry(ctx context.Context, file pendingFile, named bool) *store.IndexEn
 	}
 	source, err := document.Read(ctx, document.Input{Data: data, URL: file.path, Origin: evidence.File})
 	if err == nil {
-		err = setContent(entry, source)
+		entry.Problem, err = source.Gap, setContent(entry, source)
 	}
 	if err != nil {
 		entry.Problem = cause(err)

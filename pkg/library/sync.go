@@ -20,7 +20,7 @@ type Scope struct {
 	Unreadable []Problem `json:"unreadable"`
 }
 
-// Problem is a file that could not be read.
+// Problem is a file that could not be read, or not all of it.
 type Problem struct {
 	Path  string `json:"path"`
 	Cause string `json:"cause"`

@@ -203,7 +203,7 @@ func (f *finding) news() []agent.Trace {
 	for _, page := range f.pagesAsked() {
 		if page.done && !page.traced {
 			page.traced = true
-			traces = append(append(traces, page.trace(page.filtered)), f.tell(page.notice)...)
+			traces = slices.Concat(traces, page.traces(page.filtered), f.tell(page.notice))
 		}
 	}
 	return traces

@@ -73,6 +73,62 @@ func TestWhatIsWaitedFor(t *testing.T) {
 	}
 }
 
+func TestWhatSeveralQueriesWaitFor(t *testing.T) {
+	const other = "Rotterdam container facts and figures"
+	in, late := page{text: answer, delay: median}, page{text: filler, delay: slow}
+	for name, c := range map[string]struct {
+		hits []page
+		wait time.Duration
+	}{
+		"not a later hit":             {[]page{in, late}, waitWhenAnswered},
+		"the top hit":                 {[]page{late, in}, waitForFavourite},
+		"the hit after a refusal":     {[]page{{refuses: true}, late, in}, waitForFavourite},
+		"a hit that is named in them": {[]page{in, {title: "Rotterdam", text: filler, delay: slow}}, waitAsUsual},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				w := worldOf(c.hits...)
+				w.pages["in.example"], w.hits[other] = in, w.hits[question]
+				w.hits[question], w.hits["Rotterdam TEU"] = []string{"in.example"}, []string{"in.example"}
+				got, took := w.trial(t).find(t, question, "Rotterdam TEU", other)
+				expect(t, got, answer)
+				if took != searchDelay+c.wait || len(w.searched) != 3 {
+					t.Errorf("waited %v after searching %q, want %v after three searches", took-searchDelay, w.searched, c.wait)
+				}
+			})
+		})
+	}
+}
+
+func TestAComparisonWaitsForItsThingsAlone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const topic = "Compare Rotterdam, Hamburg, Antwerp and Valencia"
+		w := &world{hits: map[string][]string{topic: {"slow.example"}}, pages: map[string]page{"slow.example": {text: filler, delay: slow}}}
+		for _, name := range text.Parts(topic) {
+			mention := name + "-news.example"
+			w.hits[name] = []string{mention, mention + "/2", mention + "/3", mention + "/4", name + ".example"}
+			for _, hit := range w.hits[name] {
+				w.pages[hit] = page{title: "News", snippet: name, text: "A ship left " + name + ".", delay: median}
+			}
+			w.pages[name+".example"] = page{title: name, text: name + " is a port.", delay: median}
+		}
+		got, took := newTrial(t, Options{Engine: w, Reader: w, Topic: topic}).find(t, text.Parts(topic)...)
+		expect(t, got, "Rotterdam is a port", "Valencia is a port")
+		if took != searchDelay+waitForFavourite {
+			t.Errorf("took %v", took)
+		}
+	})
+}
+
+func TestAnUnreadPartIsTraced(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		tr := worldOf(page{text: answer, gap: "page 2 is an image"}).trial(t)
+		got, _ := tr.find(t, question)
+		expect(t, got, answer, "page 2 is an image")
+		expect(t, tr.traces, "read https://p0.example", "unreadable https://p0.example page 2 is an image")
+	})
+}
+
 func TestASnippetIsNotEvidence(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		tr := worldOf(page{text: answer, snippet: answer, refuses: true}).trial(t)

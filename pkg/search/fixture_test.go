@@ -118,9 +118,9 @@ type world struct {
 }
 
 type page struct {
-	title, text, snippet, date string
-	delay                      time.Duration
-	refuses                    bool
+	title, text, snippet, date, gap string
+	delay                           time.Duration
+	refuses                         bool
 }
 
 const searchDelay = 600 * time.Millisecond
@@ -154,7 +154,7 @@ func (w *world) Get(ctx context.Context, request fetch.Request) (*evidence.Sourc
 	if page.refuses && !request.Named {
 		return nil, fault.New(fault.Wall, "%w", fetch.ErrRobots)
 	}
-	meta := evidence.Source{Origin: evidence.Web, URL: request.URL, Title: "Page", Date: page.date}
+	meta := evidence.Source{Origin: evidence.Web, URL: request.URL, Title: "Page", Date: page.date, Gap: page.gap}
 	source := document.FromText(meta, page.text)
 	source.Links = []string{"https://elsewhere.example/about", "https://elsewhere.example/dredging-costs"}
 	return source, nil

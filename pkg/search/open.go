@@ -83,7 +83,7 @@ func (s *Session) open(ctx context.Context, call *agent.Call, url string, named 
 		filtered = ""
 	}
 	page.traced = true
-	traces := append([]agent.Trace{page.trace(filtered)}, s.tell(page.notice)...)
+	traces := append(page.traces(filtered), s.tell(page.notice)...)
 	s.mu.Unlock()
 	for _, trace := range traces {
 		call.Trace(trace)

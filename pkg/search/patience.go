@@ -128,7 +128,7 @@ func (n *need) patience(lead *lead, rank, arrived int) time.Duration {
 	// A paper is bounded by its own timeout, after which its abstract is read.
 	case n.best < unanswered && !n.divided || lead.Paper != nil:
 		return waitForAnything
-	case promising || rank == 0 && (n.best < answered || lead.titled > doubtful):
+	case promising || rank == 0 && (n.alone || n.best < answered || lead.titled > doubtful):
 		return waitForFavourite
 	case arrived < 2 && n.alone:
 		return waitWhenAlone

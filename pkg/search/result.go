@@ -133,8 +133,16 @@ func listLinks(heading string, links []string, limit int) string {
 	return heading + "\n" + strings.Join(listed, "\n") + "\n"
 }
 
-// trace says how a finished page went. filtered is the filter that kept it out, if any.
-func (r *reading) trace(filtered string) agent.Trace {
+// traces says how a finished page went. filtered is the filter that kept it out, if any.
+func (r *reading) traces(filtered string) []agent.Trace {
+	outcome := r.outcome(filtered)
+	if outcome.Kind == agent.ReadSource && r.source.Gap != "" {
+		return []agent.Trace{outcome, {Kind: agent.Unread, Subject: r.source.URL, Detail: r.source.Gap}}
+	}
+	return []agent.Trace{outcome}
+}
+
+func (r *reading) outcome(filtered string) agent.Trace {
 	switch {
 	case fault.KindOf(r.err) == fault.Declined || errors.Is(r.err, fetch.ErrRobots):
 		return agent.Trace{Kind: agent.Refused, Subject: r.url, Detail: r.err.Error()}
