@@ -58,6 +58,8 @@ type Event struct {
 	Goal      *budget.GoalEvent `json:"goal,omitempty"`
 	// ByUser marks a Message whose text is a person's own words.
 	ByUser bool `json:"by_user,omitempty"`
+	// Noted marks a Trace that the run keeps for its result, so a door need not show it twice.
+	Noted bool `json:"noted,omitempty"`
 }
 
 // Stop is why a conversation or a run ended. An empty Reason means "done".

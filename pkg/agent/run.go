@@ -164,7 +164,7 @@ func (r *Run) Note(trace Trace) {
 	r.mu.Lock()
 	r.notes = append(r.notes, trace)
 	r.mu.Unlock()
-	r.Progress(trace)
+	r.show(r.stamp(Event{Kind: ProgressEvent, Trace: &trace, Noted: trace.Kind == Notice}))
 }
 
 // Notes returns what Note was given.

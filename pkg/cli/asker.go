@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 
 	"charm.land/huh/v2"
@@ -49,13 +50,26 @@ func (a terminalAsker) Ask(ctx context.Context, question agent.Question) (agent.
 	case question.Kind == agent.Clarification:
 		return a.clarify(ctx, question)
 	}
-	// No comes first, so that a stray Enter approves nothing.
-	choices := []string{answerNo, answerYes}
-	if question.OfferRun {
-		choices = append(choices, answerForRun)
+	choice, err := a.choose(ctx, question.Prompt, choicesFor(question))
+	return approvalOf(choice), err
+}
+
+// choicesFor lists the answers to an approval or a clarification. No comes
+// first, so that a stray Enter approves nothing.
+func choicesFor(question agent.Question) []string {
+	switch {
+	case question.Kind == agent.Clarification && len(question.Choices) == 0:
+		return nil
+	case question.Kind == agent.Clarification:
+		return append(slices.Clip(question.Choices), answerOther)
+	case question.OfferRun:
+		return []string{answerNo, answerYes, answerForRun}
 	}
-	choice, err := a.choose(ctx, question.Prompt, choices)
-	return agent.Response{Yes: err == nil && choice != answerNo, ForRun: choice == answerForRun}, err
+	return []string{answerNo, answerYes}
+}
+
+func approvalOf(choice string) agent.Response {
+	return agent.Response{Yes: choice == answerYes || choice == answerForRun, ForRun: choice == answerForRun}
 }
 
 func (a terminalAsker) readYes(ctx context.Context, prompt string) (agent.Response, error) {
@@ -92,7 +106,7 @@ func (a terminalAsker) review(ctx context.Context, question agent.Question) (age
 
 func (a terminalAsker) clarify(ctx context.Context, question agent.Question) (agent.Response, error) {
 	if len(question.Choices) > 0 {
-		choice, err := a.choose(ctx, question.Prompt, append(question.Choices[:len(question.Choices):len(question.Choices)], answerOther))
+		choice, err := a.choose(ctx, question.Prompt, choicesFor(question))
 		if err != nil || choice != answerOther {
 			return agent.Response{Yes: err == nil, Text: choice}, err
 		}

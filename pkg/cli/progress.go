@@ -89,6 +89,10 @@ func (p *progress) show(event agent.Event) {
 			p.streamedWords += strings.Count(event.Delta.Text, " ")
 			p.stage = fmt.Sprintf("writing, %d words", p.streamedWords)
 		}
+	case agent.GoalEvent:
+		if line := describeGoalChange(*event.Goal); line != "" {
+			p.print(paint(p.env.Err, dim, wrap(p.env.Err, line)))
+		}
 	case agent.QuestionEvent:
 		p.hide()
 	case agent.AnswerEvent:
@@ -111,7 +115,7 @@ func (p *progress) trace(trace agent.Trace) {
 	}
 	p.printed[line] = true
 	switch trace.Kind {
-	case agent.Notice:
+	case agent.Notice, agent.Planned:
 		p.print(wrap(p.env.Err, strings.TrimSpace(trace.Subject)))
 	case agent.Unread:
 		if p.unread++; p.unread <= maxUnreadLines {
@@ -154,9 +158,7 @@ func (p *progress) draw() {
 	if p.hidden {
 		return
 	}
-	elapsed := time.Since(p.started)
-	spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
-	status := fmt.Sprintf("%c %s · %.0fs", spinner[int(elapsed/redrawEvery)%len(spinner)], p.stage, elapsed.Seconds())
+	status := spinning(p.stage, p.started)
 	if p.read > 0 {
 		status += fmt.Sprintf(" · %d read", p.read)
 	}
@@ -164,6 +166,12 @@ func (p *progress) draw() {
 		status += " · " + describeUsage(p.usage)
 	}
 	fmt.Fprint(p.env.Err, "\r"+ansi.EraseEntireLine+paint(p.env.Err, dim, p.cut(status)))
+}
+
+func spinning(stage string, started time.Time) string {
+	elapsed := time.Since(started)
+	spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+	return fmt.Sprintf("%c %s · %.0fs", spinner[int(elapsed/redrawEvery)%len(spinner)], stage, elapsed.Seconds())
 }
 
 func describeUsage(usage budget.Usage) string {

@@ -48,7 +48,8 @@ func newRoot(env *Env) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "opco",
 		Short: "A research desk for the terminal",
-		Long:  "opco turns a topic into a Markdown brief in which every sentence is checked against a stored quotation.",
+		Long: "opco turns a topic into a Markdown brief in which every sentence is checked against a stored quotation.\n" +
+			"With no command, it opens the chat.",
 		Example: `  opco brief "What changed in the EU battery rules?"
   opco brief "What did we promise on pricing?" --from ./contracts
   opco verify report.md`,
@@ -76,6 +77,9 @@ func newRoot(env *Env) *cobra.Command {
 	env.flags.BoolVar(&env.JSON, "json", false, "print one JSON value")
 	for _, constructor := range commands {
 		root.AddCommand(constructor(env))
+	}
+	root.RunE = func(command *cobra.Command, _ []string) error {
+		return runChat(command.Context(), env, chatOptions{}, nil)
 	}
 	return root
 }

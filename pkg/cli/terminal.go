@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"strings"
@@ -18,6 +19,8 @@ type style string
 const (
 	bold   style = "1"
 	dim    style = "2"
+	italic style = "3"
+	cyan   style = "36"
 	red    style = "31"
 	green  style = "32"
 	yellow style = "33"
@@ -59,6 +62,16 @@ func wrap(w io.Writer, s string) string {
 		return ansi.Wordwrap(text.Clean(s), min(width-1, readingWidth), "")
 	}
 	return text.Clean(s)
+}
+
+// lineWidth is the longest line to print on w.
+func lineWidth(w io.Writer) int { return max(min(cmp.Or(widthOf(w), 80)-1, readingWidth), 9) }
+
+// wrapIndented breaks clean or painted text into lines. The first starts with lead, and the rest line up under it.
+func wrapIndented(w io.Writer, s, lead string) string {
+	indent := ansi.StringWidth(lead)
+	wrapped := ansi.Wrap(strings.ReplaceAll(s, "\t", "  "), max(lineWidth(w)-indent, 4), "")
+	return lead + strings.ReplaceAll(wrapped, "\n", "\n"+strings.Repeat(" ", indent))
 }
 
 // printTable aligns rows of outside text in columns.

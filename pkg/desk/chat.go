@@ -45,11 +45,13 @@ type ChatReply struct {
 	Agent  string `json:"agent"`
 	Model  string `json:"model"`
 	// Text is safe Markdown, with failed sentences marked and its sources at the end.
-	Text    string        `json:"text"`
-	Notices []string      `json:"notices,omitempty"`
-	Sources []Source      `json:"sources"`
-	Claims  []brief.Claim `json:"claims"`
-	Usage   budget.Usage  `json:"usage"`
+	Text    string   `json:"text"`
+	Notices []string `json:"notices,omitempty"`
+	// Standing counts the first Notices, which are about the model and the same in every turn.
+	Standing int           `json:"-"`
+	Sources  []Source      `json:"sources"`
+	Claims   []brief.Claim `json:"claims"`
+	Usage    budget.Usage  `json:"usage"`
 }
 
 // turn is one message on its way to a reply.
@@ -62,13 +64,15 @@ type turn struct {
 	goal   *store.GoalMeter
 	run    *agent.Run
 	reply  ChatReply
+	// watched is set when a door shows the refusals as they happen.
+	watched bool
 }
 
 // Chat answers a message. The turns of one thread run one at a time, in the
 // order of asking, whichever process asks. A turn that began and failed
 // returns its thread, run and usage beside the error.
 func (d *Desk) Chat(ctx context.Context, request ChatRequest, door Door) (*ChatReply, error) {
-	t := &turn{Desk: d, text: strings.TrimSpace(text.Clean(request.Text))}
+	t := &turn{Desk: d, text: strings.TrimSpace(text.Clean(request.Text)), watched: door.Show != nil}
 	err := checkMessage(t.text)
 	if err == nil && request.Thread == "" {
 		request.Thread, err = d.NewThread(ctx, ThreadRequest{Agent: request.Agent, Scope: request.Scope, Model: request.Model})
@@ -247,13 +251,14 @@ func (t *turn) noticesFor(info agent.ModelInfo, outcome agent.Outcome) []string 
 	add(info.Extractive, brief.ExtractiveNotice)
 	add(info.NoTools, info.Label()+" cannot call tools, so it searches only your files. For the web, use opco brief.")
 	add(info.ContextHint != "", info.ContextHint)
+	t.reply.Standing = len(notices)
 	add(outcome.Limit != "", "The turn stopped at "+brief.LimitName(outcome.Limit)+", so the answer may be incomplete.")
 	add(outcome.Truncated, "The model reached its output limit, so the end of its answer is missing.")
 	for _, note := range t.run.Notes() {
 		add(note.Kind == agent.Notice, note.Subject)
 	}
 	for _, trace := range agent.TracesOf(t.run.Events()) {
-		add(trace.Kind == agent.Refused, trace.String())
+		add(trace.Kind == agent.Refused && !t.watched, trace.String())
 	}
 	return notices
 }

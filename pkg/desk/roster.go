@@ -77,19 +77,6 @@ func (d *Desk) hire(entry config.Agent, modelName string) (member, error) {
 	return hired, nil
 }
 
-// Speaker names the agent called id and the model that would answer for it,
-// which is modelName unless that is empty. It asks no server.
-func (d *Desk) Speaker(id, modelName string) (config.Agent, error) {
-	m, err := d.memberWith(id, modelName)
-	if err != nil {
-		return config.Agent{}, err
-	}
-	if choice, err := model.Resolve(d.modelOptions(m.Model)); err == nil {
-		m.Model = agent.ModelInfo{Provider: choice.Provider, Name: choice.Name, Extractive: isExtractive(m.model)}.Label()
-	}
-	return m.Agent, nil
-}
-
 // isExtractive tells without asking a server, which Info may do.
 func isExtractive(m agent.Model) bool {
 	_, ok := m.(model.Extractive)

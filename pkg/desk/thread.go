@@ -1,10 +1,11 @@
 package desk
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -21,6 +22,13 @@ import (
 type threadSettings struct {
 	Scope Scope        `json:"scope"`
 	Brief *threadBrief `json:"brief,omitempty"`
+}
+
+func settingsOf(thread store.Thread) (settings threadSettings, err error) {
+	if err := json.Unmarshal(thread.Settings, &settings); err != nil {
+		return settings, fmt.Errorf("the settings of thread %s: %w", thread.ID, err)
+	}
+	return settings, nil
 }
 
 func (s threadSettings) usesWeb() bool {
@@ -70,7 +78,7 @@ func (d *Desk) openThread(ctx context.Context, db *store.Store, id string) (*ope
 		}
 	}
 	thread := d.threads.take(id)
-	if thread == nil || thread.LastRun != stored.LastRun || string(thread.Settings) != string(stored.Settings) {
+	if thread == nil || thread.LastRun != stored.LastRun || !bytes.Equal(thread.Settings, stored.Settings) {
 		if thread, err = restoreThread(ctx, db, stored); err != nil {
 			return nil, err
 		}
@@ -87,10 +95,11 @@ func (d *Desk) openThread(ctx context.Context, db *store.Store, id string) (*ope
 }
 
 func restoreThread(ctx context.Context, db *store.Store, stored store.Thread) (*openThread, error) {
-	thread := &openThread{seen: &agent.Seen{}, embedder: &relayEmbedder{}}
-	if err := json.Unmarshal(stored.Settings, &thread.settings); err != nil {
-		return nil, fmt.Errorf("the settings of thread %s: %w", stored.ID, err)
+	settings, err := settingsOf(stored)
+	if err != nil {
+		return nil, err
 	}
+	thread := &openThread{settings: settings, seen: &agent.Seen{}, embedder: &relayEmbedder{}}
 	if stored.Turns > 0 {
 		// The thread outlives this request, so the reading cannot hang on its context.
 		thread.seen.Earlier = func() ([]agent.Event, error) {
@@ -113,36 +122,16 @@ func (t *openThread) append(run *agent.Run) {
 
 // settle returns who answers a request, and stores the agent or the scope that it changes.
 func (d *Desk) settle(ctx context.Context, db *store.Store, thread *openThread, request ChatRequest) (member, error) {
-	changed := request.Agent != "" && request.Agent != thread.Agent
-	if changed {
-		thread.Agent = request.Agent
-	}
-	if !request.isZero() && !reflect.DeepEqual(request.Scope, thread.settings.Scope) {
-		thread.settings.Scope, thread.files, changed = request.Scope, nil, true
-	}
-	m, err := d.memberWith(thread.Agent, request.Model)
-	if err != nil || !changed {
+	m, settings, err := d.checkThread(ctx, ThreadRequest{Agent: cmp.Or(request.Agent, thread.Agent), Scope: request.Scope, Model: request.Model}, thread.settings)
+	if err != nil {
 		return m, err
 	}
-	if err := d.checkSettings(thread.settings, m); err != nil {
+	encoded, err := json.Marshal(settings)
+	if err != nil || m.ID == thread.Agent && bytes.Equal(encoded, thread.Settings) {
 		return m, err
 	}
-	if thread.Settings, err = json.Marshal(thread.settings); err != nil {
-		return m, err
-	}
+	thread.Agent, thread.Settings, thread.settings, thread.files = m.ID, encoded, settings, nil
 	return m, db.SaveThread(ctx, thread.Thread)
-}
-
-func (s Scope) isZero() bool {
-	f := s.Filters
-	return len(s.From)+len(f.Sites)+len(f.ExcludeSites) == 0 && !s.Web && f.Source+f.Lang == "" && f.Since.IsZero()
-}
-
-func (d *Desk) checkSettings(settings threadSettings, m member) error {
-	if settings.Brief != nil && len(settings.Scope.From) > 0 {
-		return fault.New(fault.Usage, "a thread on a brief reads that brief's sources, and takes no --from").Next("add --web, or start another thread")
-	}
-	return d.checkScope(settings.Scope, m)
 }
 
 // openSources is openScope for a turn: nothing is searched before the model asks, and files are indexed once.

@@ -1,16 +1,19 @@
 package desk
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"opco/config"
 	"opco/pkg/agent"
 	"opco/pkg/budget"
 	"opco/pkg/evidence"
 	"opco/pkg/fault"
+	"opco/pkg/model"
 	"opco/pkg/store"
 )
 
@@ -26,17 +29,8 @@ type ThreadRequest struct {
 
 // NewThread starts a thread, and returns its id. A bad request is refused before anything is written.
 func (d *Desk) NewThread(ctx context.Context, request ThreadRequest) (string, error) {
-	m, err := d.memberWith(request.Agent, request.Model)
+	m, settings, err := d.checkThread(ctx, request, threadSettings{})
 	if err != nil {
-		return "", err
-	}
-	settings := threadSettings{Scope: request.Scope}
-	if request.Brief != "" {
-		if settings.Brief, err = d.briefToQuestion(ctx, request.Brief); err != nil {
-			return "", err
-		}
-	}
-	if err := d.checkSettings(settings, m); err != nil {
 		return "", err
 	}
 	db, err := d.Store()
@@ -50,6 +44,80 @@ func (d *Desk) NewThread(ctx context.Context, request ThreadRequest) (string, er
 	return thread.ID, db.SaveThread(ctx, thread)
 }
 
+// checkThread lays a request over a thread's settings, and returns who would answer.
+func (d *Desk) checkThread(ctx context.Context, request ThreadRequest, settings threadSettings) (member, threadSettings, error) {
+	m, err := d.memberWith(request.Agent, request.Model)
+	if err == nil && request.Brief != "" && settings.Brief == nil {
+		settings.Brief, err = d.briefToQuestion(ctx, request.Brief)
+	}
+	if err != nil {
+		return m, settings, err
+	}
+	settings.Scope = settings.Scope.with(request.Scope)
+	if settings.Brief != nil && len(settings.Scope.From) > 0 {
+		return m, settings, fault.New(fault.Usage, "a thread on a brief reads that brief's sources, and takes no --from").Next("add --web, or start another thread")
+	}
+	return m, settings, d.checkScope(settings.Scope, m)
+}
+
+// with changes only what newer names: --since alone must not take a thread on private files to the web.
+func (s Scope) with(newer Scope) Scope {
+	if len(newer.From) > 0 {
+		s.From, s.Web, s.Filters.Source = newer.From, false, ""
+	}
+	if f := newer.Filters; len(f.Sites)+len(f.ExcludeSites) > 0 || f.Source+f.Lang != "" || !f.Since.IsZero() {
+		s.Filters = f
+	}
+	s.Web = s.Web || newer.Web
+	return s
+}
+
+// Opening is what a person should know before the next turn.
+type Opening struct {
+	ThreadState
+	// Speaker's Model is the one that would answer.
+	Speaker config.Agent
+	Scope   Scope
+	Brief   string
+	// Reads says what the thread may read, and who receives its queries.
+	Reads string
+}
+
+// OpenChat checks a request but for its text, and describes the thread as the
+// request would leave it. briefPath is for a new thread. It writes nothing.
+func (d *Desk) OpenChat(ctx context.Context, request ChatRequest, briefPath string) (opening Opening, err error) {
+	var settings threadSettings
+	if request.Thread != "" {
+		if opening.ThreadState, err = d.ThreadState(ctx, request.Thread); err != nil {
+			return opening, err
+		}
+		if settings, err = settingsOf(opening.Thread); err != nil {
+			return opening, err
+		}
+	}
+	m, settings, err := d.checkThread(ctx, ThreadRequest{cmp.Or(request.Agent, opening.Agent), request.Scope, briefPath, request.Model}, settings)
+	if err != nil {
+		return opening, err
+	}
+	opening.Speaker, opening.Scope, opening.Reads = m.Agent, settings.Scope, d.DescribeWeb(settings.Scope)
+	if choice, err := model.Resolve(d.modelOptions(m.Model)); err == nil {
+		opening.Speaker.Model = agent.ModelInfo{Provider: choice.Provider, Name: choice.Name, Extractive: isExtractive(m.model)}.Label()
+	}
+	local := settings.Scope.From
+	if settings.Brief != nil {
+		opening.Brief, local = settings.Brief.Path, []string{"the sources of " + settings.Brief.Path}
+	}
+	if !settings.usesWeb() {
+		opening.Reads = "web off, add --web"
+	} else if !d.allows(m, "web_search") {
+		opening.Reads = "web search off in the config"
+	}
+	if len(local) > 0 {
+		opening.Reads = strings.Join(local, ", ") + "; " + opening.Reads
+	}
+	return opening, nil
+}
+
 // Threads lists the threads that have had a turn, the latest first.
 func (d *Desk) Threads(ctx context.Context, prefix string, limit int) ([]store.Thread, error) {
 	if !d.hasStore() {
@@ -60,6 +128,20 @@ func (d *Desk) Threads(ctx context.Context, prefix string, limit int) ([]store.T
 		return nil, err
 	}
 	return db.Threads(ctx, prefix, limit)
+}
+
+// RecentMessages returns what was last said in any thread, the oldest first, for a line editor to recall.
+func (d *Desk) RecentMessages(ctx context.Context) ([]string, error) {
+	const recalled = 100
+	runs, err := d.Runs(ctx, store.RunFilter{Kind: KindChat, Limit: recalled})
+	var messages []string
+	for _, run := range slices.Backward(runs) {
+		// A run's topic is its message, unless that was long.
+		if !strings.HasSuffix(run.Topic, "…") {
+			messages = append(messages, run.Topic)
+		}
+	}
+	return messages, err
 }
 
 // FindThread returns the id of the thread that a person means: by the start of
@@ -87,8 +169,6 @@ func (d *Desk) FindThread(ctx context.Context, prefix string) (string, error) {
 type ThreadState struct {
 	store.Thread
 	Goal budget.Goal
-	// Reads says what the thread may read, and who receives its queries.
-	Reads string
 	// LastQuestion and LastReply are of the latest turn; the reply is empty if that failed.
 	LastQuestion, LastReply string
 }
@@ -105,11 +185,6 @@ func (d *Desk) ThreadState(ctx context.Context, id string) (state ThreadState, e
 	if state.Goal, err = db.Goal(id, nil).Load(); err != nil {
 		return state, err
 	}
-	var settings threadSettings
-	if err := json.Unmarshal(state.Settings, &settings); err != nil {
-		return state, fmt.Errorf("the settings of thread %s: %w", id, err)
-	}
-	state.Reads = d.describeSettings(settings)
 	events, err := db.Events(ctx, state.LastRun, agent.MessageEvent, agent.StepEvent)
 	for _, event := range events {
 		if event.ByUser {
@@ -119,20 +194,6 @@ func (d *Desk) ThreadState(ctx context.Context, id string) (state ThreadState, e
 		}
 	}
 	return state, err
-}
-
-func (d *Desk) describeSettings(settings threadSettings) string {
-	reads := d.DescribeWeb(settings.Scope)
-	if !settings.usesWeb() {
-		reads = "web off, add --web"
-	}
-	if settings.Brief != nil {
-		return "the sources of " + settings.Brief.Path + "; " + reads
-	}
-	if len(settings.Scope.From) > 0 {
-		return strings.Join(settings.Scope.From, ", ") + "; " + reads
-	}
-	return reads
 }
 
 // ThreadUsage is what all the turns of a thread have used.
