@@ -44,18 +44,15 @@ func (e Exchange) IsTalk(claim *report.Claim) bool {
 	}
 	sentence := claim.Text
 	words := foldedWords(sentence)
-	has := func(list string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(list, " "+word+" ") })
-	}
+	has := func(list string) bool { return anyListed(words, list) }
 	asks := strings.HasSuffix(sentence, "?") || strings.HasSuffix(sentence, "？")
 	asked := strings.ContainsAny(e.Said, "?？")
-	personal := (has(speakers) || strings.ContainsAny(sentence, unspacedSpeakers)) && !has(reporting)
 	switch {
-	case !e.Researched && len(words) <= 2 && (!asked || !strings.ContainsFunc(sentence, unicode.IsDigit)):
+	case !e.Researched && len(words) <= 2 && (!asked || len(text.Terms(e.Said)) == 0):
 		return true
 	case !e.Researched && e.Notes != "" && novelTerms(sentence, e.Notes) < len(text.Terms(sentence)):
 		return !e.bringsIn(sentence)
-	case asks, personal:
+	case asks, isPersonal(sentence, words):
 		return !e.bringsIn(sentence)
 	case e.Researched:
 		return false
@@ -63,6 +60,22 @@ func (e Exchange) IsTalk(claim *report.Claim) bool {
 		return !e.bringsIn(sentence)
 	}
 	return !asked && novelTerms(sentence, e.Said+"\n"+e.Persona) <= 1 && !e.bringsIn(sentence)
+}
+
+// isPersonal reports whether a sentence opens on one of the speakers, and goes on to report nothing.
+func isPersonal(sentence string, words []string) bool {
+	const opening = 4
+	words = strings.Fields(strings.Replace(strings.Join(words, " "), "let me know", "let me", 1))
+	if len(words) == 0 || anyListed(words, reporting) {
+		return false
+	}
+	head := words[:min(len(words), opening)]
+	namesFirst := !text.Common(head[0]) && !text.StopWord(head[0]) && !anyListed(head[:1], speakers+courtesies)
+	return anyListed(head, speakers) && !namesFirst || strings.ContainsAny(sentence, unspacedSpeakers)
+}
+
+func anyListed(words []string, list string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(list, " "+word+" ") })
 }
 
 func foldedWords(s string) []string {
