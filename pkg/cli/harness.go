@@ -124,6 +124,11 @@ func listFailures(_ context.Context, env *Env, h *harness.Harness, _ []string) e
 		env.Notef("No failures are recorded. "+recordHint, env.harnessCommand())
 		return nil
 	}
+	const otherColumns, shortest = 62, 18
+	room := 0
+	if width := widthOf(env.Out); width > 0 {
+		room = max(width-otherColumns, shortest)
+	}
 	rows := [][]string{{"COUNT", "CAUSE", "LAST", "PATCH", "EXAMPLE"}}
 	for _, group := range groups {
 		patchable := "never"
@@ -131,7 +136,7 @@ func listFailures(_ context.Context, env *Env, h *harness.Harness, _ []string) e
 			patchable = "can help"
 		}
 		rows = append(rows, []string{
-			strconv.Itoa(group.Count), group.Cause.String(), group.Last.Local().Format(time.DateOnly), patchable, text.Line(group.Example, 60),
+			strconv.Itoa(group.Count), group.Cause.String(), group.Last.Local().Format(time.DateOnly), patchable, text.Line(group.Example, room),
 		})
 	}
 	return printTable(env.Out, rows)

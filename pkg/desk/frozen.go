@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"path"
 	"slices"
+	"strconv"
 
 	"opco/config"
 	"opco/pkg/agent"
@@ -21,9 +23,10 @@ import (
 type Case struct {
 	Run   string
 	Topic string
-	// Usage is what the run used the first time.
-	Usage budget.Usage
 
+	// usage is what the run used the first time, and cutAt the round at which its limit stopped it, if it did.
+	usage   budget.Usage
+	cutAt   int
 	request BriefRequest
 	// pages were on the web; files were the person's own, or named with --from.
 	pages, files []*evidence.Source
@@ -55,7 +58,12 @@ func (d *Desk) Freeze(ctx context.Context, record store.Run) (*Case, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.Usage = agent.UsageOf(events)
+	c.usage = agent.UsageOf(events)
+	for _, event := range events {
+		if event.Kind == agent.ReplyEvent && event.Stop != nil && event.Stop.Reason == fault.RoundLimit {
+			c.cutAt, _ = strconv.Atoi(path.Base(event.Step)) // a reply's step ends with its round
+		}
+	}
 	for _, meta := range agent.SourcesOf(events) {
 		if meta.Origin != evidence.Web && meta.Origin != evidence.File {
 			continue

@@ -125,7 +125,11 @@ func (r *Rehearsal) Estimate(ctx context.Context, c *Case) (budget.Usage, error)
 	if err != nil || isExtractive(m.model) {
 		return budget.Usage{}, err
 	}
-	usage := budget.Usage{Input: cmp.Or(c.Usage.Input, usualInput), Output: cmp.Or(c.Usage.Output, usualOutput), Estimated: true}
+	usage := budget.Usage{Input: cmp.Or(c.usage.Input, usualInput), Output: cmp.Or(c.usage.Output, usualOutput), Estimated: true}
+	if turns := r.desk.Config.MaxToolRounds + 1; c.cutAt > 0 && turns > c.cutAt {
+		// It wanted more rounds, and may take all that it now has.
+		usage.Input = usage.Input * turns / c.cutAt
+	}
 	usage.Cost = m.model.Info(ctx).Price.Cost(usage)
 	return usage, nil
 }

@@ -46,7 +46,7 @@ func (h *Harness) advise(ctx context.Context, drafts []*draft) error {
 	for i, answer := range answers {
 		d := drafts[i]
 		if change, err := h.changeIn(answer, d); err != nil {
-			h.notify(fmt.Sprintf("The model's patch for %s was refused (%v), so the rules' stands.", d.Cause, err))
+			h.notify(fmt.Sprintf("The model's patch for %s was refused (%v), so the rules made one.", d.Cause, err))
 		} else {
 			d.Change, d.Reason = change, fmt.Sprintf("The model chose this change from failures of the kind %q.", d.Cause)
 		}
@@ -85,10 +85,16 @@ func (h *Harness) changeIn(answer string, d *draft) (Change, error) {
 	if err := reply.settle(); err != nil {
 		return Change{}, err
 	}
-	if !reply.equals(d.Change) && slices.ContainsFunc(d.failures, func(failure desk.Failure) bool { return copies(reply.Lesson, textsOf(failure)) }) {
+	copied := func(failure desk.Failure) bool { return copies(reply.Lesson, textsOf(failure)) }
+	switch lower := strings.ToLower(reply.Lesson); {
+	case reply.equals(d.Change):
+	case reply.Rounds != nil && (*reply.Rounds < 2 || d.Cause.Kind == fault.RoundLimit && *reply.Rounds < h.cfg.MaxToolRounds):
+		return Change{}, errors.New("it allows too few rounds")
+	case reply.Rounds == nil && d.hadLesson:
+		return Change{}, errors.New("this cause has had its lesson")
+	case slices.ContainsFunc(d.failures, copied):
 		return Change{}, errors.New("it copies from a failure's text")
-	}
-	if lower := strings.ToLower(reply.Lesson); strings.Contains(lower, "://") || strings.Contains(lower, "www.") {
+	case strings.Contains(lower, "://") || strings.Contains(lower, "www."):
 		return Change{}, errors.New("it holds an address")
 	}
 	_, err := reply.applyTo(h.cfg)

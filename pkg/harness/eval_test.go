@@ -21,7 +21,7 @@ const rotterdam, antwerp = "Container throughput in Rotterdam", "Container throu
 func evalWorkshop(t *testing.T, script lab.Script, settings string) (*workshop, *lab.Lab, Preview) {
 	world := lab.Start(lab.Options{Pages: lab.Ports(), Script: script})
 	t.Cleanup(world.Close)
-	w := newWorkshop(t, world.Config()+settings)
+	w := newWorkshop(t, world.Config()+strings.ReplaceAll(settings, "$LAB", world.URL))
 	w.brief(antwerp)
 	w.brief(rotterdam)
 	_, err := w.open().Record(t.Context(), "It was too slow", desk.LastRun)
@@ -60,7 +60,7 @@ func TestEvalIsMeteredAndTouchesNothingElse(t *testing.T) {
 			return reply
 		}
 		return lab.Competent(request)
-	}, "")
+	}, "mcp_servers: [{name: files, url: $LAB/mcp}]\n")
 	w.reword(patch, "Be quick.")
 	w.check(w.open().desk.Remember(t.Context(), "port", "Rotterdam"))
 	requests, queries, visits, used := len(world.Requests()), len(world.Queries()), len(world.Visits()), world.Usage()
@@ -78,6 +78,9 @@ func TestEvalIsMeteredAndTouchesNothingElse(t *testing.T) {
 	failures, _ := os.ReadDir(d.FailuresDir())
 	notes, err := d.Notes(t.Context(), "")
 	w.check(err)
+	if !slices.Contains(world.Visits(), world.URL+"/mcp") {
+		t.Error("the briefs did not try the MCP server, so its silence in the eval proves nothing")
+	}
 	if len(world.Queries()) != queries || len(world.Visits()) != visits || len(briefs) != 2 || len(failures) != 1 || len(notes) != 1 {
 		t.Errorf("the eval reached the web, or left something: %d briefs, %d failures, %d notes", len(briefs), len(failures), len(notes))
 	}

@@ -30,6 +30,9 @@ type draft struct {
 	failures []desk.Failure
 	// stale is the pending patch that this one replaces, if any.
 	stale *Patch
+	// hadLesson is set once a lesson for this cause has been decided: another
+	// wording of it would be the same proposal. Reports in a person's words differ too much for that.
+	hadLesson bool
 }
 
 // Propose writes one patch for each cause that has none yet.
@@ -92,10 +95,8 @@ func (h *Harness) draftFor(group Group, known []*Patch, now time.Time) *draft {
 			d.stale = patch
 		case patch.Status == Pending:
 			return nil
-		case patch.Rounds == nil && group.Kind != desk.Reported:
-			// Another wording of a lesson that has been decided is the same proposal.
-			return nil
 		default:
+			d.hadLesson = d.hadLesson || patch.Rounds == nil && group.Kind != desk.Reported
 			d.failures = slices.DeleteFunc(d.failures, func(failure desk.Failure) bool { return !failure.Time.After(patch.Created) })
 		}
 	}
@@ -103,7 +104,7 @@ func (h *Harness) draftFor(group Group, known []*Patch, now time.Time) *draft {
 		// The limit has been raised since these.
 		d.failures = slices.DeleteFunc(d.failures, func(failure desk.Failure) bool { return failure.Rounds > 0 && failure.Rounds < h.cfg.MaxToolRounds })
 	}
-	if len(d.failures) == 0 {
+	if len(d.failures) == 0 || d.hadLesson && d.Rounds == nil {
 		return nil
 	}
 	d.Reason = fmt.Sprintf("In %d of the recorded failures, %s.", len(d.failures), remedyFor(group.Cause).problem)

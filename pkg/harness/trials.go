@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -43,15 +44,17 @@ type trials struct {
 	runs, dropped int
 }
 
+// estimate is what all the runs of the cases are likely to use.
 func (t *trials) estimate(ctx context.Context, cases []*desk.Case) (budget.Usage, error) {
 	likely := budget.Usage{Cost: new(budget.Money(0))}
 	for _, c := range cases {
-		once, err := t.before.Estimate(ctx, c)
-		if err != nil {
+		before, beforeErr := t.before.Estimate(ctx, c)
+		after, afterErr := t.after.Estimate(ctx, c)
+		if err := cmp.Or(beforeErr, afterErr); err != nil {
 			return likely, err
 		}
-		for range 2 * t.options.Repeats {
-			likely = likely.Add(once)
+		for range t.options.Repeats {
+			likely = likely.Add(before).Add(after)
 		}
 	}
 	return likely, nil
