@@ -42,8 +42,20 @@ func benchOverhead(ctx context.Context, env *environment) error {
 	if err != nil {
 		return err
 	}
-	world := lab.Start(lab.Options{Pages: pages, Script: lab.Writer{Reword: true, Words: 300}.Script})
-	defer world.Close()
+	english, err := loadCorpus(env, "en")
+	if err != nil {
+		return err
+	}
+	frames, err := loadFurniture(env)
+	if err != nil {
+		return err
+	}
+	script := lab.Writer{Reword: true, Words: 300}.Script
+	bare := lab.Start(lab.Options{Pages: pages, Script: script})
+	defer bare.Close()
+	furnished := lab.Start(lab.Options{Pages: furnishedWeb(english.articles, frames, atOnce), Script: script})
+	defer furnished.Close()
+	webBrief := func(run int) []string { return []string{"brief", questions[run*19].Question} }
 	goroot, err := exec.CommandContext(ctx, "go", "env", "GOROOT").Output()
 	if err != nil {
 		return err
@@ -51,25 +63,29 @@ func benchOverhead(ctx context.Context, env *environment) error {
 	docs := filepath.Join(strings.TrimSpace(string(goroot)), "doc")
 	for row, job := range []struct {
 		name, target string
+		world        *lab.Lab
 		args         func(run int) []string
 	}{
-		{"--help", "about 10 ms", func(int) []string { return []string{"--help"} }},
-		{"web brief, judged", "100 ms, 60 MB", func(run int) []string { return []string{"brief", questions[run*19].Question} }},
-		{"--from Go's doc folder", "1 s", func(int) []string {
+		{"--help", "about 10 ms", bare, func(int) []string { return []string{"--help"} }},
+		{"web brief, judged", "100 ms, 60 MB", bare, webBrief},
+		{"  in real page furniture", "100 ms, 60 MB", furnished, webBrief},
+		{"--from Go's doc folder", "1 s", bare, func(int) []string {
 			return []string{"brief", "What happens when a closed channel is sent to or received from?", "--from", docs, "--model", "extractive"}
 		}},
 	} {
 		var costs []cost
 		for run := range 31 {
-			desk, err := newScratchDesk(ctx, env, fmt.Sprint("overhead-", row, "-", run), world.Config())
+			desk, err := newScratchDesk(ctx, env, fmt.Sprint("overhead-", row, "-", run), job.world.Config())
 			if err != nil {
 				return err
 			}
 			used, err := desk.run(ctx, nil, job.args(run)...)
-			if err != nil {
+			// The search engine finds nothing for a misspelt question or two.
+			if err == nil {
+				costs = append(costs, used)
+			} else if run-len(costs) >= 2 {
 				return err
 			}
-			costs = append(costs, used)
 		}
 		fmt.Printf("%-24s %s (a fresh desk each time; target %s)\n", job.name, summarise(costs), job.target)
 	}

@@ -16,7 +16,8 @@ import (
 
 const (
 	peerVersion = "0.15.1"
-	// peerThreshold is the similarity from which the peer keeps a chunk.
+	// peerThreshold is the similarity from which the peer keeps a chunk. It is
+	// the peer's own default: lower ones add to its tokens, and not to its answers.
 	peerThreshold = 0.35
 )
 

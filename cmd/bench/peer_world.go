@@ -48,6 +48,8 @@ func fateOf(t topic, a article, slowPages bool) fate {
 	return f
 }
 
+func atOnce(article) fate { return fate{} }
+
 func randomFor(name string) *rand.Rand {
 	seed := fnv.New64()
 	seed.Write([]byte(name))
