@@ -12,8 +12,9 @@ import (
 )
 
 // Confine vets a path or URL that came over HTTP or MCP, and returns the form
-// of it to use. A path must be one that a walk of the desk, the workspace or the
-// library would come to. The refusal is the same whether or not the file exists.
+// of it to use: a path is absolute, so that nothing expands it again. It must be
+// one that a walk of the desk, the workspace or the library would come to.
+// The refusal is the same whether or not the file exists.
 func (d *Desk) Confine(ctx context.Context, location string) (string, error) {
 	if location == "" {
 		return "", fault.New(fault.Usage, "the path is empty").Next("give a file, a folder or a URL")
@@ -24,7 +25,7 @@ func (d *Desk) Confine(ctx context.Context, location string) (string, error) {
 	}
 	for _, root := range append(d.ownRoots(), d.openedRoots(ctx)...) {
 		if d.mayName(ctx, root, path) {
-			return d.Shorten(path), nil
+			return path, nil
 		}
 	}
 	return "", fault.New(fault.Declined, "the path %.200q is not open to this caller", location).
@@ -42,7 +43,7 @@ func (d *Desk) ConfineOut(ctx context.Context, out string) (string, error) {
 	}
 	for _, root := range d.ownRoots() {
 		if d.mayName(ctx, root, file) {
-			return d.Shorten(path) + ending, nil
+			return path + ending, nil
 		}
 	}
 	return "", fault.New(fault.Declined, "a brief cannot be written to %.200q", out).Next("name a place in the desk that is neither hidden nor git-ignored")

@@ -176,6 +176,13 @@ func TestPathsAreConfined(t *testing.T) {
 			t.Errorf("a citation read %s", path)
 		}
 	}
+	// A folder called "~" in the desk is not the home folder.
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	put(t, filepath.Join(home, "a.md"), hiddenWords)
+	r.want(400, chatRoute, `{"text": "vault", "from": ["./~/a.md"]}`)
+	r.finish(r.start(`, "out": "./~/b.md"`))
+	must(t, os.Remove(r.desk.Config.Resolve("./~/b.md")))
 	for _, out := range []string{"../a.md", "away/b.md", "away/", ".opco/a.md", "db/a.md", "private/b.md", ".github/", workspace + "/a.md"} {
 		r.want(403, "POST /api/v1/briefs", fmt.Sprintf(`{"topic": "vault", "out": %q}`, out))
 	}
