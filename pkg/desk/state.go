@@ -4,11 +4,13 @@ import (
 	"context"
 	"io/fs"
 	"path/filepath"
+	"time"
 
 	"opco/pkg/agent"
 	"opco/pkg/brief"
 	"opco/pkg/budget"
 	"opco/pkg/fault"
+	"opco/pkg/report"
 	"opco/pkg/store"
 )
 
@@ -26,6 +28,8 @@ type BriefState struct {
 	Sources []Source           `json:"sources"`
 	Claims  []brief.Claim      `json:"claims"`
 	Usage   budget.Usage       `json:"usage"`
+	// Updated is the time of its last event.
+	Updated time.Time `json:"updated"`
 }
 
 // BriefRun returns the summary of a brief's run. One whose process has died is interrupted, not running.
@@ -69,10 +73,14 @@ func (d *Desk) BriefState(ctx context.Context, id string) (BriefState, error) {
 		Run: id, Topic: record.Topic, Agent: record.Agent, Model: record.Model, Status: record.Status,
 		Sources: []Source{}, Claims: []brief.Claim{}, Usage: agent.UsageOf(events),
 	}
-	if record.Status != store.Running && record.Status != store.Done {
+	last := agent.Event{Time: record.Started}
+	if len(events) > 0 {
+		last = events[len(events)-1]
+	}
+	if state.Updated = last.Time; record.Status != store.Running && record.Status != store.Done {
 		state.Error = &fault.Description{Kind: fault.Kind(record.Status), Message: "its process ended before it was done"}
-		if last := len(events) - 1; last >= 0 && events[last].Stop != nil && events[last].Stop.Message != "" {
-			state.Error.Message = events[last].Stop.Message
+		if last.Stop != nil && last.Step == "" {
+			state.Error.Message = last.Stop.Message
 		}
 	}
 	if record.Status != store.Done {
@@ -121,10 +129,11 @@ func (d *Desk) BriefMarkdown(ctx context.Context, path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if run, _ := runOf(d.Config.Resolve(path)); run == "" {
-		return "", fault.New(fault.NotFound, "there is no brief at %.200q", path).Next("it may have been moved or deleted")
+	markdown, _ := readBrief(path, maxBriefBytes) // an empty text is no brief
+	if parsed, err := report.Parse(markdown); err != nil || !parsed.Own {
+		return "", fault.New(fault.NotFound, "there is no brief at %.200q", d.Shorten(path)).Next("it may have been moved or deleted")
 	}
-	return readBrief(d.Config.Resolve(path), maxBriefBytes)
+	return markdown, nil
 }
 
 // EventsAfter returns a run's events, less the first few.

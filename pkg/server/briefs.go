@@ -30,6 +30,13 @@ func (s *Server) stateOf(ctx context.Context, run string) (briefState, error) {
 			state.Status = waiting
 		}
 	}
+	// While the store is failing, the record cannot even say that a run has stopped.
+	if failed := s.failureSince(run, state.Updated); failed != nil && (state.Error != nil || state.Status == store.Running && failed.Kind == fault.Storage) {
+		state.Status, state.Error = string(failed.Kind), failed
+	}
+	if state.Error != nil && state.Error.Hint == "" {
+		state.Error.Hint = "to go on without paying twice: POST " + apiRoot + "/briefs/" + run + "/resume"
+	}
 	return state, err
 }
 
@@ -135,7 +142,11 @@ func (s *Server) getHTML(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) briefPage(ctx context.Context, path string) ([]byte, error) {
-	// This refuses whatever is not a brief that the caller may read.
+	path, err := s.desk.Confine(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	// BriefHTML takes any report; this refuses one that is no brief.
 	if _, err := s.desk.BriefMarkdown(ctx, path); err != nil {
 		return nil, err
 	}

@@ -1,6 +1,8 @@
 package server
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -13,6 +15,7 @@ import (
 
 	"opco/pkg/agent"
 	"opco/pkg/desk"
+	"opco/pkg/fault"
 	"opco/pkg/lab"
 	"opco/pkg/store"
 )
@@ -99,6 +102,22 @@ func TestRunOfADeadProcessIsInterrupted(t *testing.T) {
 	r.want(409, "POST /api/v1/briefs/orphan/cancel", "")
 	if release(); r.finish("/api/v1/briefs/orphan").Status != "interrupted" {
 		t.Error("a run that nobody holds is still running")
+	}
+}
+
+func TestFailureThatCannotBeRecordedIsStillTold(t *testing.T) {
+	r := newRig(t, lab.Options{}, "")
+	db, err := r.desk.Store()
+	must(t, err)
+	run, err := r.server.launch(t.Context(), func(ctx context.Context, door desk.Door) (*desk.BriefResult, error) {
+		err := db.StartRun(ctx, store.Run{ID: "stuck", Kind: desk.KindBrief})
+		door.Started("stuck")
+		return nil, cmp.Or[error](err, fault.New(fault.Storage, "the disk is full").Next("free some space"))
+	})
+	must(t, err)
+	events := r.follow("/api/v1/briefs/"+run, "end")
+	if end := events[len(events)-1].data; !strings.Contains(end, `"status":"storage"`) || !strings.Contains(end, "free some space") {
+		t.Error(end)
 	}
 }
 

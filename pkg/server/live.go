@@ -15,6 +15,7 @@ import (
 const (
 	// maxProgress is how many lines of progress a late follower gets.
 	maxProgress = 200
+	maxFailures = 64
 	// answerWithin frees the slot of a run that everybody has left. It can be resumed.
 	answerWithin = time.Hour
 )
@@ -40,6 +41,25 @@ type liveRun struct {
 	open     *question
 }
 
+// failure is why a run of this process stopped.
+type failure struct {
+	run  string
+	when time.Time
+	fault.Description
+}
+
+// failureSince returns a run's last failure, unless the run has gone on since.
+func (s *Server) failureSince(run string, updated time.Time) *fault.Description {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, failed := range slices.Backward(s.failures) {
+		if failed.run == run && !failed.when.Before(updated) && s.live[run] == nil {
+			return &failed.Description
+		}
+	}
+	return nil
+}
+
 // launch runs work in the background. It returns once the run is recorded, or with the reason that it was refused.
 func (s *Server) launch(request context.Context, work func(context.Context, desk.Door) (*desk.BriefResult, error)) (string, error) {
 	if err := s.runs.take(); err != nil {
@@ -55,10 +75,13 @@ func (s *Server) launch(request context.Context, work func(context.Context, desk
 		run, s.live[id] = id, live
 		started <- id
 	}}
-	finish := func() {
+	finish := func(err error) {
 		s.mu.Lock()
 		if s.live[run] == live {
 			delete(s.live, run)
+		}
+		if run != "" && err != nil {
+			s.failures = append(s.failures[max(0, len(s.failures)-maxFailures+1):], failure{run, time.Now(), describe(err)})
 		}
 		s.mu.Unlock()
 		cancel()
@@ -68,12 +91,12 @@ func (s *Server) launch(request context.Context, work func(context.Context, desk
 	s.mu.Lock()
 	if s.briefs.Err() != nil {
 		s.mu.Unlock()
-		finish()
+		finish(nil)
 		return "", fault.New(fault.Interrupted, "the server is stopping")
 	}
 	s.working.Go(func() {
 		err := survive(func() error { _, err := work(ctx, door); return err })
-		finish()
+		finish(err)
 		if run == "" {
 			refused <- err
 		} else if statuses[fault.KindOf(err)] == 0 && err != nil {

@@ -214,6 +214,7 @@ components:
         model: *text
         status: {type: string, description: "running, waiting, done, or the kind of the error that stopped it"}
         path: *text
+        updated: {type: string, format: date-time}
         error: {$ref: "#/components/schemas/Fault"}
         question:
           type: object

@@ -58,6 +58,8 @@ type Server struct {
 
 	mu   sync.Mutex
 	live map[string]*liveRun
+	// failures are the last few, oldest first: a full disk leaves no word of itself in the record.
+	failures []failure
 }
 
 // New returns a server that does not listen yet.
