@@ -96,8 +96,8 @@ func simulateEvals() {
 		{chances{50, 50}, chances{50, 50}, "improved at most 5%"},
 		{chances{30, 30}, chances{90, 90}, "improved at most 5%"},
 		{chances{30, 70}, chances{30, 70}, "improved at least 80%"},
-		{chances{30, 70}, chances{90, 90}, ""},
-		{chances{30, 70}, chances{50, 50}, ""},
+		{chances{30, 70}, chances{90, 90}, "improved at least 80%"},
+		{chances{30, 70}, chances{50, 50}, "improved at least 80%"},
 		{chances{30, 70}, chances{90, 60}, ""},
 	} {
 		verdicts := map[harness.Verdict]float64{}

@@ -136,7 +136,7 @@ func listFailures(_ context.Context, env *Env, h *harness.Harness, _ []string) e
 			patchable = "can help"
 		}
 		rows = append(rows, []string{
-			strconv.Itoa(group.Count), group.Cause.String(), group.Last.Local().Format(time.DateOnly), patchable, text.Line(group.Example, room),
+			strconv.Itoa(group.Count), group.String(), group.Last.Local().Format(time.DateOnly), patchable, text.Line(group.Example, room),
 		})
 	}
 	return printTable(env.Out, rows)

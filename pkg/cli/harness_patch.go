@@ -29,7 +29,7 @@ func printPatches(env *Env, patches []harness.Preview) {
 	next := ""
 	for _, patch := range patches {
 		printPatch(env, patch)
-		env.Printf("%s\n\n", wrap(env.Out, "Change: "+patch.Change.String()))
+		env.Printf("%s\n\n", wrap(env.Out, fmt.Sprintf("Change: %s", patch.Change)))
 		if next == "" && !patch.Stale && (patch.Eval == nil || patch.Eval.Verdict != harness.Regressed) {
 			next = patch.ID
 		}

@@ -40,7 +40,7 @@ type CaseResult struct {
 }
 
 func fingerprint(patch *Patch) string {
-	return evidence.HashOf(patch.ConfigHash + "\n" + patch.Change.String())[:16]
+	return evidence.HashOf(fmt.Sprintf("%s\n%s", patch.ConfigHash, patch.Change))[:16]
 }
 
 func (e *Eval) covers(patch *Patch) bool { return e.Tested == "" || e.Tested == fingerprint(patch) }
