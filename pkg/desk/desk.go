@@ -6,8 +6,6 @@
 package desk
 
 import (
-	"path/filepath"
-	"strings"
 	"sync"
 
 	"opco/config"
@@ -21,8 +19,8 @@ import (
 
 // The folders of a desk.
 const (
-	BriefsDir    = "briefs"
-	ProposalsDir = "proposals"
+	BriefsDir    = config.BriefsDir
+	ProposalsDir = config.ProposalsDir
 )
 
 // Desk is a working directory and its config. It is safe for concurrent runs,
@@ -130,10 +128,4 @@ func (d *Desk) Close() error {
 }
 
 // Shorten writes a path inside the desk relative to it, and leaves anything else alone.
-func (d *Desk) Shorten(path string) string {
-	relative, err := filepath.Rel(d.Config.Desk, path)
-	if err != nil || relative == ".." || strings.HasPrefix(relative, ".."+string(filepath.Separator)) {
-		return path
-	}
-	return relative
-}
+func (d *Desk) Shorten(path string) string { return d.Config.Shorten(path) }

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -38,13 +37,18 @@ func (d *Desk) Prune(ctx context.Context, request PruneRequest) (store.Pruned, e
 	}
 	unused := map[string]bool{}
 	for _, run := range runs {
-		if !d.keepsItself(run) {
+		if resumable := run.Kind == KindBrief && run.Status != store.Done; run.Thread == "" && run.Status != store.Running && !resumable {
 			unused[run.ID] = true
 		}
 	}
 	if err := errors.Join(spareBriefs(ctx, roots, unused), d.spareCases(unused)); err != nil {
 		return store.Pruned{}, fault.New(fault.KindOf(err), "nothing was pruned, because a brief may be in what cannot be read: %w", err).
 			Next("make it readable, or move it out of the way")
+	}
+	for _, run := range runs {
+		if unused[run.ID] && d.stillInPlace(run) {
+			delete(unused, run.ID)
+		}
 	}
 	db, err := d.Store()
 	if err != nil {
@@ -53,11 +57,8 @@ func (d *Desk) Prune(ctx context.Context, request PruneRequest) (store.Pruned, e
 	return db.Prune(ctx, unused, request.DryRun)
 }
 
-// keepsItself reports whether a run needs its text, whatever names it.
-func (d *Desk) keepsItself(run store.Run) bool {
-	if run.Thread != "" || run.Status == store.Running || run.Kind == KindBrief && run.Status != store.Done {
-		return true
-	}
+// stillInPlace reports whether the file that a run wrote is where it was written.
+func (d *Desk) stillInPlace(run store.Run) bool {
 	if run.Path == "" {
 		return false
 	}
@@ -68,8 +69,13 @@ func (d *Desk) keepsItself(run store.Run) bool {
 
 // spareBriefs takes out of unused the runs that a brief under roots names.
 func spareBriefs(ctx context.Context, roots []string, unused map[string]bool) error {
-	for _, root := range slices.Compact(slices.Sorted(slices.Values(roots))) {
+	read := map[string]bool{} // one root may lie in another
+	for _, root := range roots {
 		err := walkMarkdown(ctx, root, func(path string, _ fs.DirEntry) error {
+			if read[path] {
+				return nil
+			}
+			read[path] = true
 			run, err := runOf(path)
 			if delete(unused, run); errors.Is(err, fs.ErrNotExist) {
 				return nil
