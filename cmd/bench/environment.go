@@ -23,11 +23,16 @@ type environment struct {
 // binary returns the opco to measure, building it on first use.
 func (e *environment) binary(ctx context.Context) (string, error) {
 	if e.opco == "" {
-		path := filepath.Join(e.scratch, "opco")
+		path := filepath.Join(e.scratch, "linked")
 		if out, err := exec.CommandContext(ctx, "go", "build", "-o", path, "opco/cmd/opco").CombinedOutput(); err != nil {
 			return "", fmt.Errorf("build opco: %w\n%s", err, out)
 		}
-		e.opco = path
+		// A file fresh from the linker is cached in huge pages, all of which would
+		// count as the program's memory. A copy is like an installed one.
+		e.opco = filepath.Join(e.scratch, "opco")
+		if out, err := exec.CommandContext(ctx, "cp", path, e.opco).CombinedOutput(); err != nil {
+			return "", fmt.Errorf("copy opco: %w\n%s", err, out)
+		}
 	}
 	return filepath.Abs(e.opco)
 }

@@ -233,10 +233,10 @@ func (c *contest) try(ctx context.Context, program string, t topic, slowPages bo
 		return result, err
 	}
 	result.requests, result.pages = world.Requests(), len(world.Visits())
-	asked, found := result.call(writing)
-	if !found {
-		return result, errors.Join(fmt.Errorf("%s asked for no report on %q", program, t.text), result.failure)
+	if _, planned := result.call(planning); !planned {
+		return result, errors.Join(fmt.Errorf("%s sent no planning prompt that the script knows", program), result.failure)
 	}
+	asked, _ := result.call(writing)
 	var shown strings.Builder
 	for _, message := range asked.Messages {
 		shown.WriteString(strings.ReplaceAll(message.Text, t.text, ""))

@@ -35,7 +35,9 @@ class Embedder:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self.model = onnxruntime.InferenceSession(str(folder / WEIGHTS), options)
         self.known = sqlite3.connect(folder / "vectors.db", check_same_thread=False)
-        self.known.execute("CREATE TABLE IF NOT EXISTS vectors (text PRIMARY KEY, vector)")
+        self.known.execute(
+            "CREATE TABLE IF NOT EXISTS vectors (text PRIMARY KEY, vector)"
+        )
         self.lock = threading.Lock()
         self.computed = 0
 
@@ -44,7 +46,9 @@ class Embedder:
             return [self.recall(text) or self.compute(text) for text in texts]
 
     def recall(self, text: str) -> bytes | None:
-        row = self.known.execute("SELECT vector FROM vectors WHERE text = ?", [text]).fetchone()
+        row = self.known.execute(
+            "SELECT vector FROM vectors WHERE text = ?", [text]
+        ).fetchone()
         return bytes(row[0]) if row else None
 
     def compute(self, text: str) -> bytes:
@@ -68,10 +72,16 @@ def serve(embedder: Embedder) -> None:
 
         def do_POST(self) -> None:
             asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            texts = [asked["input"]] if isinstance(asked["input"], str) else asked["input"]
+            texts = (
+                [asked["input"]] if isinstance(asked["input"], str) else asked["input"]
+            )
             # OpenAI's client asks for base64 unless it is told otherwise.
             data = [
-                {"object": "embedding", "index": i, "embedding": base64.b64encode(vector).decode()}
+                {
+                    "object": "embedding",
+                    "index": i,
+                    "embedding": base64.b64encode(vector).decode(),
+                }
                 for i, vector in enumerate(embedder.embed(texts))
             ]
             self.reply({"object": "list", "model": asked["model"], "data": data})

@@ -11,8 +11,12 @@ import (
 // A figure is something measured of a trial. Times are in seconds.
 type figure func(peerTrial) float64
 
+// firstToken is the whole run, if that gave up before it wrote.
 func (t peerTrial) firstToken() float64 {
-	asked, _ := t.call(writing)
+	asked, wrote := t.call(writing)
+	if !wrote {
+		return t.finished()
+	}
 	return asked.FirstToken.Sub(t.started).Seconds()
 }
 

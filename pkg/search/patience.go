@@ -124,11 +124,12 @@ func (n *need) deadline() time.Time {
 
 func (n *need) patience(lead *lead, rank, arrived int) time.Duration {
 	promising := n.terms.coverage(lead.preview) > n.best
+	empty := n.best < unanswered && !n.divided
 	switch {
 	// A paper is bounded by its own timeout, after which its abstract is read.
-	case n.best < unanswered && !n.divided || lead.Paper != nil:
+	case lead.Paper != nil || empty && (n.alone || promising || rank == 0 || arrived < 2):
 		return waitForAnything
-	case promising || rank == 0 && (n.alone || n.best < answered || lead.titled > doubtful):
+	case empty || promising || rank == 0 && (n.alone || n.best < answered || lead.titled > doubtful):
 		return waitForFavourite
 	case arrived < 2 && n.alone:
 		return waitWhenAlone
