@@ -53,7 +53,7 @@ func benchOverhead(ctx context.Context, env *environment) error {
 	script := lab.Writer{Reword: true, Words: 300}.Script
 	bare := lab.Start(lab.Options{Pages: pages, Script: script})
 	defer bare.Close()
-	furnished := lab.Start(lab.Options{Pages: furnishedWeb(english.articles, frames, atOnce), Script: script})
+	furnished := lab.Start(lab.Options{Pages: furnishedWeb(english.articles, frames, untroubled), Script: script})
 	defer furnished.Close()
 	webBrief := func(run int) []string { return []string{"brief", questions[run*19].Question} }
 	goroot, err := exec.CommandContext(ctx, "go", "env", "GOROOT").Output()

@@ -162,7 +162,7 @@ func (c *contest) rehearse(ctx context.Context, topics []topic) (vectors int, er
 		texts = append(texts, t.text)
 	}
 	world := lab.Start(lab.Options{
-		Pages:   furnishedWeb(c.corpus.articles, c.frames, atOnce),
+		Pages:   furnishedWeb(c.corpus.articles, c.frames, untroubled),
 		Snippet: c.snippet,
 		Script: func(request lab.Request) lab.Reply {
 			at := slices.IndexFunc(texts, func(text string) bool { return strings.Contains(request.Prompt(), text) })

@@ -48,7 +48,7 @@ func fateOf(t topic, a article, slowPages bool) fate {
 	return f
 }
 
-func atOnce(article) fate { return fate{} }
+func untroubled(article) fate { return fate{} }
 
 func randomFor(name string) *rand.Rand {
 	seed := fnv.New64()
