@@ -24,7 +24,7 @@ func (d *Desk) Confine(ctx context.Context, location string) (string, error) {
 		return location, nil
 	}
 	for _, root := range append(d.ownRoots(), d.openedRoots(ctx)...) {
-		if d.mayName(ctx, root, path) {
+		if d.mayName(root, path) {
 			return path, nil
 		}
 	}
@@ -33,7 +33,7 @@ func (d *Desk) Confine(ctx context.Context, location string) (string, error) {
 }
 
 // ConfineOut is Confine for where a brief is written: a Markdown file or a folder, in the desk.
-func (d *Desk) ConfineOut(ctx context.Context, out string) (string, error) {
+func (d *Desk) ConfineOut(out string) (string, error) {
 	path := filepath.Clean(d.Config.Resolve(out))
 	file, ending := path, ""
 	if d.isFolder(out) {
@@ -42,7 +42,7 @@ func (d *Desk) ConfineOut(ctx context.Context, out string) (string, error) {
 		return "", fault.New(fault.Usage, "out must end in .md, or in / for a folder")
 	}
 	for _, root := range d.ownRoots() {
-		if d.mayName(ctx, root, file) {
+		if d.mayName(root, file) {
 			return path + ending, nil
 		}
 	}
@@ -64,7 +64,7 @@ func (d *Desk) openedRoots(ctx context.Context) []string {
 // anyName stands for a file in a folder: some ignore patterns match folders only.
 const anyName = "file.md"
 
-func (d *Desk) mayName(ctx context.Context, root, path string) bool {
+func (d *Desk) mayName(root, path string) bool {
 	info, err := os.Stat(path)
 	if err == nil && info.IsDir() {
 		return library.Citable(root, filepath.Join(path, anyName)) == nil && library.Citable(root, path) == nil

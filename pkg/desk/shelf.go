@@ -72,7 +72,7 @@ func (d *Desk) Briefs(ctx context.Context, query BriefQuery) (BriefList, error) 
 		}
 	}
 	for at := query.Offset; at < len(paths); at++ {
-		entry, ok := d.briefEntry(ctx, paths[at], query)
+		entry, ok := d.briefEntry(paths[at], query)
 		if ok && len(list.Briefs) == query.Limit {
 			list.Next = at
 			break
@@ -186,8 +186,8 @@ func scoresFor(texts []string, query string) []float64 {
 	return scores
 }
 
-func (d *Desk) briefEntry(ctx context.Context, path string, query BriefQuery) (BriefEntry, bool) {
-	if query.Confined && !slices.ContainsFunc(d.ownRoots(), func(root string) bool { return d.mayName(ctx, root, path) }) {
+func (d *Desk) briefEntry(path string, query BriefQuery) (BriefEntry, bool) {
+	if query.Confined && !slices.ContainsFunc(d.ownRoots(), func(root string) bool { return d.mayName(root, path) }) {
 		return BriefEntry{}, false
 	}
 	markdown, err := readBrief(path, maxBriefBytes)
@@ -225,9 +225,8 @@ func runOf(path string) (string, error) {
 	if err != nil || !closed || !strings.Contains(front, "run:") {
 		return "", err
 	}
-	parsed, err := report.Parse(front + "\n---\n")
-	if err != nil {
-		return "", nil
+	if parsed, err := report.Parse(front + "\n---\n"); err == nil {
+		return parsed.Front.Run, nil
 	}
-	return parsed.Front.Run, nil
+	return "", nil
 }

@@ -124,12 +124,12 @@ func TestBadRequests(t *testing.T) {
 		}
 	}
 	// A body of unknown length is cut off too.
-	request, err := http.NewRequestWithContext(t.Context(), "POST", r.url+"/api/v1/briefs", io.MultiReader(strings.NewReader(strings.Repeat(" ", maxBody+1))))
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, r.url+"/api/v1/briefs", io.MultiReader(strings.NewReader(strings.Repeat(" ", maxBody+1))))
 	must(t, err)
 	request.Header.Set("Authorization", "Bearer "+testToken)
 	response, err := client.Do(request)
 	must(t, err)
-	if _ = response.Body.Close(); response.StatusCode != 413 {
+	if _ = response.Body.Close(); response.StatusCode != http.StatusRequestEntityTooLarge {
 		t.Errorf("a chunked body: status %d", response.StatusCode)
 	}
 	if len(r.lab.Requests()) > 0 || len(r.server.runs.taken) > 0 {

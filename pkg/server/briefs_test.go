@@ -127,7 +127,7 @@ func TestRunsInFlightAreLimited(t *testing.T) {
 	brief := r.start(`, "approve": true`)
 	r.want(429, "POST /api/v1/briefs", `{"topic": "more"}`)
 	r.want(429, "POST /api/v1/verify", `{"markdown": "More."}`)
-	if response := r.open(chatRoute, `{"text": "more"}`); response.StatusCode != 429 || response.Header.Get("Retry-After") == "" {
+	if response := r.open(chatRoute, `{"text": "more"}`); response.StatusCode != http.StatusTooManyRequests || response.Header.Get("Retry-After") == "" {
 		t.Errorf("%+v", response)
 	}
 	r.want(200, "POST "+brief+"/cancel", "")
@@ -169,7 +169,7 @@ func TestSlowFollowerStallsNothing(t *testing.T) {
 	r := newRig(t, lab.Options{}, "")
 	brief := r.start(`, "approve": true`)
 	open, _ := r.question(brief, "0")
-	request, err := http.NewRequestWithContext(t.Context(), "GET", brief, nil)
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, brief, nil)
 	must(t, err)
 	request.SetPathValue("run", path.Base(brief))
 	slow, left := stuckWriter{make(chan struct{}), make(chan struct{})}, make(chan error)

@@ -92,8 +92,11 @@ var client = &http.Client{
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
+// answered is a response whose body is closed when the test ends.
+type answered struct{ *http.Response }
+
 // open sends "METHOD /path" with the token. headers are names and values, which may replace it.
-func (r *rig) open(line, body string, headers ...string) *http.Response {
+func (r *rig) open(line, body string, headers ...string) answered {
 	r.Helper()
 	method, path, _ := strings.Cut(line, " ")
 	request, err := http.NewRequestWithContext(r.Context(), method, r.url+path, strings.NewReader(body))
@@ -107,7 +110,7 @@ func (r *rig) open(line, body string, headers ...string) *http.Response {
 	response, err := client.Do(request)
 	must(r.T, err)
 	r.Cleanup(func() { _ = response.Body.Close() })
-	return response
+	return answered{response}
 }
 
 // want requires a status, and holds a JSON answer of the API to its description.

@@ -68,7 +68,7 @@ func (in briefInput) request(ctx context.Context, d *desk.Desk) (request desk.Br
 		}
 	}
 	if in.Out != "" {
-		if request.Out, err = d.ConfineOut(ctx, in.Out); err != nil {
+		if request.Out, err = d.ConfineOut(in.Out); err != nil {
 			return request, err
 		}
 	}

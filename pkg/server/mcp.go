@@ -55,10 +55,10 @@ func ServeMCP(ctx context.Context, d *desk.Desk, in io.Reader, out io.Writer) er
 		Description: "Find the passages in the desk's library of local files that best fit a query.",
 	})
 	err := door.server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(in), Writer: keptOpen{out}})
-	if ctx.Err() != nil || errors.Is(err, io.EOF) {
-		return nil
+	if ctx.Err() == nil && !errors.Is(err, io.EOF) {
+		return err
 	}
-	return err
+	return nil
 }
 
 type keptOpen struct{ io.Writer }

@@ -3,7 +3,6 @@ package server
 import (
 	"encoding/json"
 	"maps"
-	"net/http"
 	"reflect"
 	"regexp"
 	"slices"
@@ -42,7 +41,7 @@ func lookUp(keys ...string) object {
 
 var runInPath = regexp.MustCompile(`^/briefs/[^/]+`)
 
-func (r *rig) checkAgainstOpenAPI(response *http.Response, body []byte) {
+func (r *rig) checkAgainstOpenAPI(response answered, body []byte) {
 	r.Helper()
 	request := response.Request
 	path := runInPath.ReplaceAllString(strings.TrimPrefix(request.URL.Path, apiRoot), "/briefs/{run}")
