@@ -66,6 +66,7 @@ type Event struct {
 type Stop struct {
 	Reason  fault.Kind `json:"reason,omitempty"`
 	Message string     `json:"message,omitempty"`
+	Hint    string     `json:"hint,omitempty"`
 }
 
 // Log is the durable record of one run. It is safe for concurrent use.

@@ -189,7 +189,7 @@ func (r *Run) End(ctx context.Context, err error) error {
 func (r *Run) recordStop(ctx context.Context, err error) error {
 	stop := Stop{Reason: fault.KindOf(err)}
 	if err != nil {
-		stop.Message = err.Error()
+		stop.Message, stop.Hint = err.Error(), fault.HintOf(err)
 	}
 	return r.emit(ctx, Event{Kind: StopEvent, Stop: &stop})
 }

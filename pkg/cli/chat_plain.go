@@ -9,7 +9,6 @@ import (
 
 	"opco/pkg/agent"
 	"opco/pkg/desk"
-	"opco/pkg/fault"
 )
 
 // plainView puts checked replies on stdout, and all else on stderr.
@@ -54,7 +53,7 @@ func (c *chat) readTurns(ctx context.Context) (failed error) {
 		}
 	}
 	if failed != nil {
-		return fault.New(fault.KindOf(failed), "the last turn failed")
+		return fmt.Errorf("the last turn failed: %w", failed)
 	}
 	return nil
 }
