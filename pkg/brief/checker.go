@@ -39,15 +39,6 @@ func (c Checker) Claims(ctx context.Context, run *agent.Run, step string, input 
 	return check.Claims(ctx, input), ctx.Err()
 }
 
-// Reply checks a chat answer against the run's evidence.
-func (c Checker) Reply(ctx context.Context, run *agent.Run, markdown string) (*report.Report, error) {
-	checked, err := c.draft(ctx, run, "judge", markdown, nil)
-	if err != nil {
-		return nil, err
-	}
-	return checked.Report, nil
-}
-
 // checkedDraft is a report with verdicts, which a later version of it can reuse.
 type checkedDraft struct {
 	*report.Report
@@ -86,7 +77,7 @@ func (c Checker) draft(ctx context.Context, run *agent.Run, step, markdown strin
 
 // wordingOf is everything about a claim that its verdict depends on.
 func wordingOf(claim *report.Claim) string {
-	return fmt.Sprintf("%q %q %q %q %v %q", claim.Text, claim.Previous, claim.Row, claim.Column, claim.Inferred, claim.Citations)
+	return fmt.Sprintf("%q %q %q %q %v %q %q", claim.Text, claim.Previous, claim.Row, claim.Column, claim.Inferred, claim.Citations, claim.Following)
 }
 
 func copyVerdict(to, from *report.Claim) {

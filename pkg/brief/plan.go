@@ -73,18 +73,28 @@ func (w Writer) list(ctx context.Context, run *agent.Run, limit int, prompt agen
 
 var (
 	listMarker = regexp.MustCompile(`^\s*(?:\d{1,3}[.)]|[-*•])\s+`)
+	// wholeQuote would make a search engine look for the query as one phrase.
+	wholeQuote = regexp.MustCompile("^[\"“`]([^\"“”`]+)[\"”`]$")
 	ornament   = regexp.MustCompile(`\s*\[S\d[^\]]*\]|\*\*`)
 )
 
 // itemsOf returns the distinct lines of a list. A model's list may come with
-// chatter, so of that only the lines with a number or bullet count.
+// chatter, so of that only the lines with a number or bullet count, and
+// not the remarks that are nested under them.
 func itemsOf(list string, markedOnly bool) []string {
 	var items []string
+	top := 0
 	for line := range strings.Lines(list) {
 		if markedOnly && !listMarker.MatchString(line) {
 			continue
 		}
-		item := text.Line(ornament.ReplaceAllString(ListItem(line), ""), maxQuestionRunes)
+		depth := len(line) - len(strings.TrimLeft(line, " \t"))
+		if len(items) == 0 {
+			top = depth
+		} else if markedOnly && depth > top+1 {
+			continue
+		}
+		item := text.Line(wholeQuote.ReplaceAllString(ornament.ReplaceAllString(ListItem(line), ""), "$1"), maxQuestionRunes)
 		if item != "" && !slices.Contains(items, item) {
 			items = append(items, item)
 		}

@@ -30,6 +30,8 @@ var severity = []Change{Unchanged, Unreachable, Gone, Changed}
 // quotations, it shows the one that fared worst.
 type Refreshed struct {
 	Text   string `json:"text"`
+	Row    string `json:"row,omitempty"`
+	Column string `json:"column,omitempty"`
 	Change Change `json:"change"`
 	URL    string `json:"url"`
 	Old    string `json:"old,omitempty"`
@@ -80,7 +82,7 @@ func (r refresher) wording(source *evidence.Source) *wording {
 
 func (r refresher) compare(ctx context.Context, claim *report.Claim, citation report.Citation) Refreshed {
 	t := r.target(citation)
-	result := Refreshed{Text: claim.Text, Change: Unchanged, URL: citation.URL, Old: citation.Quote, site: siteOf(t.address)}
+	result := Refreshed{Text: claim.Text, Row: claim.Row, Column: claim.Column, Change: Unchanged, URL: citation.URL, Old: citation.Quote, site: siteOf(t.address)}
 	now, err := t.reading.Source, t.reading.Err
 	quoted, _ := citation.Find(t.passages)
 	var then *evidence.Source
@@ -115,12 +117,7 @@ func (r refresher) compare(ctx context.Context, claim *report.Claim, citation re
 		result.New = r.wording(now).closest(citation.Quote, before)
 		switch {
 		case result.New != "":
-			result.Change, result.Reason = Changed, "the claim still passes the rules"
-			if again := recheck(ctx, claim, now); again.Verdict.Failed() && len(claim.Citations) == 1 {
-				result.Reason = again.Reason
-			} else if again.Verdict.Failed() {
-				result.Reason = ""
-			}
+			result.Change, result.Reason = Changed, consequence(ctx, claim, then, now)
 		case now.AbstractOnly && (then == nil || !then.AbstractOnly):
 			result.Change, result.Reason = Unreachable, "only the abstract can be read now"
 		default:
@@ -128,6 +125,19 @@ func (r refresher) compare(ctx context.Context, claim *report.Claim, citation re
 		}
 	}
 	return result
+}
+
+// consequence says what a new wording means for a claim, where the rules can
+// tell. They cannot if they had the same objection before, and a judge passed it.
+func consequence(ctx context.Context, claim *report.Claim, then, now *evidence.Source) string {
+	again := recheck(ctx, claim, now)
+	switch {
+	case !again.Verdict.Failed():
+		return "the claim still passes the rules"
+	case then != nil && recheck(ctx, claim, then).Reason == again.Reason, then == nil && len(claim.Citations) > 1:
+		return ""
+	}
+	return again.Reason
 }
 
 // recheck applies the rules alone to a claim and one source.

@@ -17,7 +17,7 @@ import (
 
 const (
 	repairPrompt = "Repair: these sentences of your brief failed the check. Answer with one line for each: its number, " +
-		`then the sentence corrected to say only what the passages above say, with its labels ("1. Corrected sentence. [S1.2]"), ` +
+		`then the sentence or cell, in the same language, corrected to say only what the passages above say, with its labels ("1. Corrected sentence. [S1.2]"), ` +
 		`or "1. DROP" if they do not support it. Write nothing else.`
 	// repairRoom is the tokens of evidence searched out for the failed sentences.
 	repairRoom = 2500
@@ -71,6 +71,12 @@ func listFailures(failed []*report.Claim) string {
 		if claim.Column != "" {
 			fmt.Fprintf(&out, " (table cell: %s, %s)", claim.Row, claim.Column)
 		}
+		if claim.Inferred {
+			out.WriteString(" [inference]")
+		}
+		if claim.Refers() {
+			fmt.Fprintf(&out, "\n   It follows: %s", text.Line(claim.Previous, 200))
+		}
 		fmt.Fprintf(&out, "\n   Problem: %s", claim.Reason)
 	}
 	return out.String()
@@ -82,7 +88,7 @@ func passagesFor(claims []*report.Claim, set *evidence.Set) []evidence.Passage {
 	var queries []string
 	for _, claim := range claims {
 		queries = append(queries, claim.Statement())
-		for _, citation := range claim.Citations {
+		for _, citation := range slices.Concat(claim.Citations, claim.Following) {
 			passages = append(passages, set.Cited(citation.Label)...)
 		}
 	}

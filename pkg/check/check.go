@@ -61,6 +61,8 @@ type checker struct {
 	pages   map[pageKey]*target
 	pool    *target
 	user    *sentence
+	// opening is the first claims' text, which shows the report's language.
+	opening string
 }
 
 // finding is what the rules made of one claim.
@@ -72,6 +74,19 @@ type finding struct {
 	// match is nil if the claim was settled without comparing words.
 	match   *match
 	support []report.Quotation
+	// worked holds the calculations that the claim draws on, and operands their sources.
+	worked   []report.Quotation
+	operands []*line
+}
+
+// quote returns the calculations, then these lines with the operands' own.
+func (f finding) quote(lines []*line) []report.Quotation {
+	return slices.Concat(f.worked, quotations(slices.Concat(lines, f.operands)))
+}
+
+// open reports whether the judge may still change the verdict.
+func (f finding) open() bool {
+	return f.match != nil && len(f.match.links)+len(f.support) > 0 && f.verdict != report.Quoted && (f.objection == nil || !f.objection.firm && f.verdict != report.Unreachable)
 }
 
 // Claims fills in each claim's verdict, reason and quotations. Equal input
@@ -80,6 +95,11 @@ func Claims(ctx context.Context, in Input) Outcome {
 	in.Cover = cmp.Or(in.Cover, DefaultCover)
 	c := &checker{Input: in, words: newVocabulary(), targets: map[[2]string]*target{}, pages: map[pageKey]*target{}}
 	c.pool, c.user = c.newTarget(in.Pool), c.words.read(in.UserText)
+	for _, claim := range in.Claims {
+		if len(c.opening) < languageSample {
+			c.opening += claim.Text + "\n"
+		}
+	}
 	var checked []*statement
 	var hearings []*hearing
 	for _, claim := range in.Claims {
@@ -91,7 +111,7 @@ func Claims(ctx context.Context, in Input) Outcome {
 		if f.objection != nil {
 			claim.Reason = f.objection.reason
 		}
-		if in.Judge != nil && f.match != nil && len(f.match.links)+len(f.support) > 0 && (f.verdict == report.Matched || f.verdict == report.Unsupported && !f.objection.firm) {
+		if in.Judge != nil && f.open() {
 			hearings = append(hearings, newHearing(f))
 		}
 		if c.pool.page != nil {
@@ -108,16 +128,19 @@ func Claims(ctx context.Context, in Input) Outcome {
 }
 
 func (c *checker) check(claim *report.Claim) finding {
-	st := newStatement(c.words, claim)
+	st := newStatement(c.words, claim, c.opening)
 	failed := func(verdict report.Verdict, reason string) finding {
 		return finding{statement: st, verdict: verdict, objection: &objection{reason: reason, firm: true}}
 	}
 	if len(claim.Citations) == 0 && claim.Inferred {
 		return failed(report.Uncited, "an inference must cite its premises")
 	} else if len(claim.Citations) == 0 {
-		return failed(report.Uncited, "it cites no source")
+		return c.borrow(st)
 	}
 	sources := c.resolve(claim.Citations)
+	if len(st.tokens) <= maxTokens && c.citeOperands(st, sources) {
+		sources = c.resolve(claim.Citations)
+	}
 	var f finding
 	switch {
 	case sources.misquoted != "":
@@ -181,20 +204,21 @@ func (c *checker) examine(st *statement, sources cited, cover float64) finding {
 	default:
 		f.objection = m.object(cover)
 	}
-	lines := m.supportLines()
 	for _, w := range workings {
 		for _, passage := range w.passages {
-			f.support = append(f.support, report.Quotation{Passage: passage, Text: passage.Text})
+			f.worked = append(f.worked, report.Quotation{Passage: passage, Text: passage.Text})
 		}
-		lines = append(lines, w.operands...)
+		f.operands = append(f.operands, w.operands...)
 	}
-	f.match, f.support = m, append(f.support, quotations(lines)...)
+	lines := m.supportLines()
+	if st.claim.Inferred {
+		lines = append(lines, m.premises()...)
+	}
+	f.match, f.support = m, f.quote(lines)
 	if f.objection != nil {
 		f.verdict, f.support = report.Unsupported, m.nearest(f.objection)
 	} else if quoted != nil {
 		f.verdict = report.Quoted
-	} else if len(f.support) == 0 && len(candidates) > 0 {
-		f.support = quotations(candidates[:1]) // an inference may share no word with its premise
 	}
 	return f
 }

@@ -128,7 +128,10 @@ func TestCalculations(t *testing.T) {
 	expect(t, d.check("Rotterdam handled 5.2% more than Antwerp.", "S1", "S3"), report.Matched, "")
 	expect(t, d.check("Rotterdam handled 6.2% more than Antwerp.", "S1", "S3"), report.Unsupported, "the calculation gives 5.185")
 	expect(t, d.check("Hamburg handled 5.2% more than Antwerp.", "S1", "S3"), report.Unsupported, "Hamburg")
-	expect(t, d.check("The gap is 0.7 million TEU.", "S2"), report.Unsupported, "the calculation uses 14.2")
+	expect(t, d.check("The difference is 0.7 million.", "S2"), report.Unsupported, "the calculation uses 14.2")
+	if gap := d.check("The gap is 0.7 million TEU.", "S2"); gap.Verdict != report.Matched || len(gap.Citations) != 3 {
+		t.Errorf("the operands' passages were not cited: %s %v", gap.Reason, gap.Citations)
+	}
 	expect(t, d.check("Rotterdam handled 19.5 million TEU.", "S1", "S4"), report.Unsupported, "the calculation uses 1.37")
 	expect(t, d.check("14.2 * 1.37 = 19.454", "S4"), report.Unsupported, "the calculation uses")
 	expect(t, d.check("Rotterdam has 1,200 cranes.", "S1", "S5"), report.Unsupported, "the calculation uses")

@@ -20,6 +20,8 @@ type figure struct {
 	label bool
 	// weak marks words that are often no figure at all: "one", "first", "half".
 	weak bool
+	// aside marks last year's figure in a company's "8.0% (14.9%)".
+	aside bool
 	// other is a second reading, as of "5m" or "5 pounds".
 	other *figure
 }

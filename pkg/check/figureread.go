@@ -110,8 +110,23 @@ func (r *figureReader) read(i int) (*figure, int) {
 	if r.continuesRange(i) {
 		r.shareWithRangeStart(f)
 	}
+	if r.last != nil && r.lastEnd == i && r.gap(i) == " (" && strings.HasPrefix(r.text[r.atoms[next-1].end:], ")") {
+		r.readAside(f)
+	}
 	r.last, r.lastEnd = f, next
 	return f, next
+}
+
+// readAside reads the bracket of "40,521 million (46,649)" in millions too.
+func (r *figureReader) readAside(f *figure) {
+	main := r.last
+	bare := f.scale == 1 && f.unit.name == ""
+	if f.isDate() || main.isDate() || f.digits == "" || main.digits == "" || main.scale == 1 && main.unit.name == "" || !bare && (f.unit != main.unit || f.scale != main.scale) {
+		return
+	}
+	if f.aside = true; bare {
+		f.measureAs(main.scale, main.unit)
+	}
 }
 
 // shareWithRangeStart gives "3" in "3 to 5 million" its scale, and "5" in "$3–5" its unit.
@@ -292,7 +307,7 @@ func (r *figureReader) headerMeasure(from, to int) (scale float64, unit phrase) 
 	for i := from; i < to; i++ {
 		if found, length := r.phrase("scale", i); length > 0 {
 			scale = found.value
-		} else if r.fold(i) == "m" && isMoney(unit) {
+		} else if r.fold(i) == "m" && (isMoney(unit) || i > from && r.atoms[i-1].coded && len(r.fold(i-1)) == 3 && r.gap(i) == " ") {
 			scale = 1e6
 		} else if found, length := r.phrase("unit", i); length > 0 && unit.name == "" && (found.name != "time" || strings.Contains(r.gap(i), "(")) {
 			unit = found

@@ -50,8 +50,11 @@ const maxShown = 1200
 
 func newHearing(f finding) *hearing {
 	h := &hearing{claim: f.claim, text: text.Line(f.text, maxShown), support: f.support}
-	if f.previous != nil {
+	if f.previous != nil || f.claim.Refers() {
 		h.text = fmt.Sprintf("(after: %s) %s", text.Line(f.claim.Previous, 160), h.text)
+	}
+	if f.claim.Inferred {
+		h.text = "(a conclusion: yes if it is a fair one) " + h.text
 	}
 	var shown []*line
 	for _, l := range f.match.supportLines() {
@@ -63,11 +66,13 @@ func newHearing(f finding) *hearing {
 	}
 	if f.objection != nil {
 		// The rules may have missed the sentence, as they do in a translation.
-		h.support = quotations(f.match.likelyLines())
+		h.support = f.quote(f.match.likelyLines())
+	}
+	if f.objection != nil || f.claim.Inferred {
 		shown = append(shown, f.match.likelyLines()...)
 	}
 	seen := quotations(shown)
-	for _, q := range f.support {
+	for _, q := range h.support {
 		if q.Passage.Source.Origin == evidence.Calculation || !slices.ContainsFunc(seen, func(s report.Quotation) bool { return strings.Contains(s.Text, q.Text) }) {
 			seen = append(seen, q)
 		}

@@ -23,6 +23,9 @@ func (m *match) objectToInference(user *sentence) *objection {
 	if o := m.checkPhrases(); o != nil || len(m.support) == 0 {
 		return o
 	}
+	if o := m.checkOpposites(); o != nil && m.cover() >= DefaultCover && !m.contains(isCautious) {
+		return o
+	}
 	for _, o := range []*objection{m.checkCopy(), m.checkFigures()} {
 		if o != nil && o.firm && o.contrary && m.cover() > 0.8 {
 			return o
@@ -34,4 +37,28 @@ func (m *match) objectToInference(user *sentence) *objection {
 // isSmallCount is for "the two ports", where a writer counts the premises.
 func (f *figure) isSmallCount() bool {
 	return f.digits == "" && f.value <= 3 && f.unit.name == "" && !f.isDate()
+}
+
+// premises returns the nearest sentence of each cited page that the support
+// leaves out, since an inference may share few words with what it rests on.
+func (m *match) premises() []*line {
+	nearest := map[*page]*link{}
+	var pages []*page
+	for _, k := range m.links {
+		p := k.line.page
+		if slices.ContainsFunc(m.support, func(s *link) bool { return s.line.page == p }) {
+			continue
+		}
+		if nearest[p] == nil {
+			pages = append(pages, p)
+		}
+		if nearest[p] == nil || m.share(k.direct, everyToken) > m.share(nearest[p].direct, everyToken) {
+			nearest[p] = k
+		}
+	}
+	lines := make([]*line, len(pages))
+	for i, p := range pages {
+		lines[i] = nearest[p].line
+	}
+	return lines
 }

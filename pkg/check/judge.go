@@ -112,17 +112,36 @@ func hear(ctx context.Context, judge Judge, number int, batch []*hearing) (note 
 		case claim == nil:
 		case !a.given:
 			note = "the judge left some claims unanswered"
-		case a.yes && (claim.Verdict == report.Matched || mayOverrule && len(h.support) > 0):
-			claim.Verdict, claim.Reason, claim.Support = report.Supported, "", h.support
-		case claim.Verdict == report.Matched:
-			claim.Verdict, claim.Reason = report.Unsupported, "the judge found that the source does not say this"
-			if a.reason != "" {
-				claim.Reason += ": " + a.reason
-			}
-			claim.Support = claim.Support[:min(1, len(claim.Support))]
+		case a.yes && (claim.Verdict.Passed() || mayOverrule && len(h.support) > 0):
+			h.pass()
+		case claim.Verdict.Passed():
+			h.fail(a.reason)
 		}
 	}
 	return note
+}
+
+func (h *hearing) pass() {
+	claim := h.claim
+	claim.Verdict, claim.Reason, claim.Support = report.Supported, "", h.support
+	if claim.Inferred {
+		claim.Verdict = report.Inference
+	}
+	if len(claim.Citations) == 0 {
+		claim.Citations = claim.Following
+	}
+}
+
+func (h *hearing) fail(why string) {
+	claim := h.claim
+	claim.Verdict, claim.Reason = report.Unsupported, "the judge found that the source does not say this"
+	if claim.Inferred {
+		claim.Reason = "the judge found that this does not follow from its premises"
+	}
+	if why != "" {
+		claim.Reason += ": " + why
+	}
+	claim.Support = claim.Support[:min(1, len(claim.Support))]
 }
 
 type answer struct {

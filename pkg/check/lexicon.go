@@ -79,8 +79,8 @@ const rising, falling sense = 0, 1
 
 var lists = sync.OnceValue(func() *lexicon {
 	l := &lexicon{
-		roles: map[string]role{}, inflected: map[string]role{}, senses: map[string][]sense{}, opposed: map[sense]bool{},
-		phrases: map[string]phrase{}, openers: map[string]bool{}, han: map[string]bool{},
+		roles: make(map[string]role, 1<<10), inflected: map[string]role{}, senses: make(map[string][]sense, 1<<11), opposed: make(map[sense]bool, 1<<9),
+		phrases: make(map[string]phrase, 1<<10), openers: make(map[string]bool, 1<<10), han: map[string]bool{},
 	}
 	l.readGrammar()
 	l.readSenses()

@@ -62,6 +62,9 @@ func (st *statement) link(l *line) *link {
 	for i := range st.tokens {
 		t := &st.tokens[i]
 		for j := 0; j < len(k.tokens) && t.content(); j++ {
+			if t.unrelated(&k.tokens[j]) {
+				continue
+			}
 			likeness := t.likeness(&k.tokens[j])
 			if likeness > 0 && t.han && t.figure == nil && len(t.fold) < 4 && !st.at(i-1).same(k.at(j-1)) && !st.at(i+1).same(k.at(j+1)) {
 				k.direct[i] = max(k.direct[i], 0.5) // one character alone is half a word

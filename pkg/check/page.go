@@ -33,26 +33,37 @@ type line struct {
 
 func newPage(words *vocabulary, passages []evidence.Passage) *page {
 	p := &page{words: words, passages: passages}
-	postings := words.postings[:0]
 	for i, passage := range passages {
 		spans := []text.Span{{End: len(passage.Text)}}
 		if passage.Form != evidence.Table || strings.Contains(passage.Text, "\n") {
 			spans = sentencesOf(passage)
 		}
 		for _, span := range spans {
-			number := len(p.lines)
-			p.lines = append(p.lines, line{page: p, number: int32(number), passage: int32(i), start: int32(span.Start), end: int32(span.End)})
-			words.scratch = words.atoms(words.scratch[:0], passage.Text[span.Start:span.End])
-			for _, a := range words.scratch {
-				if !a.is(stop) {
-					a.eachKey(func(key uint64) { postings = append(postings, key|uint64(number)) })
-				}
+			p.lines = append(p.lines, line{page: p, number: int32(len(p.lines)), passage: int32(i), start: int32(span.Start), end: int32(span.End)})
+		}
+	}
+	if !p.short() {
+		p.index()
+	}
+	return p
+}
+
+// short reports whether every sentence is read closely, so that no index is needed.
+func (p *page) short() bool { return len(p.lines) <= 2*shortlist }
+
+func (p *page) index() {
+	words := p.words
+	postings := words.postings[:0]
+	for number := range p.lines {
+		words.scratch = words.atoms(words.scratch[:0], p.lines[number].text())
+		for _, a := range words.scratch {
+			if !a.is(stop) {
+				a.eachKey(func(key uint64) { postings = append(postings, key|uint64(number)) })
 			}
 		}
 	}
 	slices.Sort(postings)
 	p.postings, words.postings = slices.Clone(slices.Compact(postings)), postings
-	return p
 }
 
 // sentencesOf keeps a table's row whole, because its cells explain one another.
@@ -84,13 +95,30 @@ func (l *line) text() string { return l.page.passages[l.passage].Text[l.start:l.
 func (l *line) sentence() *sentence {
 	if l.read == nil {
 		if passage, words := l.page.passages[l.passage], l.page.words; passage.Form == evidence.Table {
-			l.read = words.read(l.text())
+			l.read = words.readIn(l.text(), l.source().Text)
+			l.read.joinHeaders()
 			words.scaleByHeading(l.read, passage.Heading)
 		} else {
 			l.read = words.readOnce(l.text())
 		}
 	}
 	return l.read
+}
+
+// joinHeaders makes one clause of a cell's header and its value, though the
+// header has brackets: "Sales 2024 (in millions): 26".
+func (row *sentence) joinHeaders() {
+	var joined, previous int16
+	for i := 1; i < len(row.tokens); i++ {
+		t := &row.tokens[i]
+		gap := row.text[min(row.tokens[i-1].end, t.start):t.start]
+		cell, _, _ := strings.Cut(row.text[min(row.tokens[i-1].end, t.start):], ";")
+		if !strings.Contains(gap, ";") && strings.Contains(cell, ":") {
+			joined += t.clause - previous
+		}
+		previous = t.clause
+		t.clause -= joined
+	}
 }
 
 // scaleByHeading reads the rows under "Sales (in millions)" in millions too.
@@ -152,7 +180,7 @@ const shortlist = 8
 // and with eachWord also the best that holds each of its words.
 func (p *page) candidates(claim *sentence, eachWord bool) []*line {
 	var found []*line
-	if len(p.lines) <= 2*shortlist {
+	if p.short() {
 		for i := range p.lines {
 			found = append(found, &p.lines[i])
 		}
@@ -193,4 +221,21 @@ func (p *page) candidates(claim *sentence, eachWord bool) []*line {
 		found = append(found, &p.lines[number])
 	}
 	return found
+}
+
+// holdsWordsOf counts the claim's words that the index has for a line. It is a
+// quick guess, made before the line is read into tokens.
+func (l *line) holdsWordsOf(claim *sentence) (n int) {
+	for i := range claim.tokens {
+		held := false
+		claim.tokens[i].eachKey(func(key uint64) {
+			if !held && claim.tokens[i].content() {
+				_, held = slices.BinarySearch(l.page.postings, key|uint64(l.number))
+			}
+		})
+		if held {
+			n++
+		}
+	}
+	return n
 }

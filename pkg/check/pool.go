@@ -2,8 +2,10 @@ package check
 
 import (
 	"cmp"
+	"math"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"opco/pkg/evidence"
@@ -22,7 +24,11 @@ func (c *checker) nearby(st *statement, eachWord bool) []*target {
 		share   float64
 	}
 	var ranked []scored
+	words := st.countIn(st.whole(), isWord)
 	for _, l := range c.pool.page.candidates(st.sentence, eachWord) {
+		if !eachWord && !l.page.short() && 4*l.holdsWordsOf(st.sentence) < words {
+			continue
+		}
 		if share := st.share(st.link(l).direct, everyToken); share >= 0.3 {
 			ranked = append(ranked, scored{l.passage, share})
 		}
@@ -58,15 +64,51 @@ func (c *checker) move(st *statement, sources cited) (finding, bool) {
 			if f := c.examine(st, tried, max(c.Cover, closeCover)); f.objection == nil {
 				claim.Citations = nil
 				for _, q := range f.support {
-					if citation := (report.Citation{Marker: "[" + q.Passage.Label + "]", Label: q.Passage.Label}); !slices.Contains(claim.Citations, citation) {
-						claim.Citations = append(claim.Citations, citation)
-					}
+					cite(claim, q.Passage.Label)
 				}
 				return f, true
 			}
 		}
 	}
 	return finding{}, false
+}
+
+func cite(claim *report.Claim, label string) {
+	if !slices.ContainsFunc(claim.Citations, func(c report.Citation) bool { return c.Label == label }) {
+		claim.Citations = append(claim.Citations, report.Citation{Marker: "[" + label + "]", Label: label})
+	}
+}
+
+// citeOperands adds the passage that gives an operand, where the writer cited
+// only the calculation. The operand must have three digits or more, and its
+// sentence a word of the claim, so that it is not found by chance.
+func (c *checker) citeOperands(st *statement, sources cited) (added bool) {
+	for _, calculation := range sources.calculations {
+		for _, operand := range calculation.Source.Operands {
+			value, _ := strconv.ParseFloat(operand, 64)
+			gives := func(l line) bool {
+				return l.sentence().contains(func(t *token) bool { return t.figure != nil && givesOperand(t.figure, math.Abs(value)) })
+			}
+			if c.pool.page == nil || len(strings.Trim(strings.ReplaceAll(operand, ".", ""), "-0")) < 3 || slices.Contains(constants, value) ||
+				slices.ContainsFunc(sources.pages, func(p *page) bool { return slices.ContainsFunc(p.lines, gives) }) {
+				continue
+			}
+			label, best := "", 0.0
+			for i, l := range c.pool.page.lines {
+				if !gives(l) {
+					continue
+				}
+				if share := st.share(st.heldBy(st.link(&c.pool.page.lines[i])), everyToken); share > best {
+					label, best = c.pool.page.passages[l.passage].Label, share
+				}
+			}
+			if label != "" {
+				cite(st.claim, label)
+				added = true
+			}
+		}
+	}
+	return added
 }
 
 // weigh finds the other sites that say what a claim says, or give another figure for it.
@@ -111,8 +153,8 @@ func (m *match) saysTheSame() bool {
 }
 
 // heldBy says how well one sentence and its surroundings hold each token.
-func (m *match) heldBy(k *link) []float64 {
-	held := slices.Clone(m.surroundings(k))
+func (st *statement) heldBy(k *link) []float64 {
+	held := slices.Clone(st.surroundings(k))
 	for i := range held {
 		held[i] = max(held[i], k.direct[i])
 	}

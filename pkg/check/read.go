@@ -6,11 +6,26 @@ import (
 )
 
 // read turns text into a sentence.
-func (v *vocabulary) read(text string) *sentence {
+func (v *vocabulary) read(text string) *sentence { return v.readIn(text, "") }
+
+// languageSample is how many characters of a document are read to tell its language.
+const languageSample = 1000
+
+// readIn is read for a text, such as a cell, that may be too short to show its
+// language. It then has that of the document around it.
+func (v *vocabulary) readIn(text, document string) *sentence {
 	v.scratch = v.atoms(v.scratch[:0], text)
 	r := figureReader{text: text, atoms: v.scratch}
 	s := &sentence{text: text, tokens: make([]token, 0, len(r.atoms))}
-	r.commaLanguage, s.nounsCapital = language(r.atoms)
+	tongue := languageOf(r.atoms)
+	if tongue.votes == 0 && document != "" {
+		sample := firstRunes(document, languageSample)
+		if _, known := v.languages[sample]; !known {
+			v.languages[sample] = languageOf(v.atoms(nil, sample))
+		}
+		tongue = v.languages[sample]
+	}
+	r.commaLanguage, s.nounsCapital = tongue.votes > 0, tongue.votes > 0 && tongue.nounsCapital
 	var clause int16
 	for i := 0; i < len(r.atoms); {
 		if i > 0 && r.opensClause(i) && clause < 1<<14 {
@@ -74,9 +89,15 @@ func (r *figureReader) opensClause(i int) bool {
 	return partsClauses(r.gap(i)) || r.atoms[i].is(joint)
 }
 
-// language tells from a sentence's small words how it writes numbers and nouns.
-func language(atoms []atom) (commaLanguage, nounsCapital bool) {
-	votes := 0
+// language is how a text writes numbers and nouns.
+type language struct {
+	// votes is above zero for a decimal comma, and zero if no word tells.
+	votes        int
+	nounsCapital bool
+}
+
+func languageOf(atoms []atom) language {
+	votes, nounsCapital := 0, false
 	for _, a := range atoms {
 		switch {
 		case a.fold == "the" || a.fold == "of" || a.fold == "and" || a.fold == "to" || a.fold == "is" || a.fold == "by":
@@ -88,7 +109,7 @@ func language(atoms []atom) (commaLanguage, nounsCapital bool) {
 			votes++
 		}
 	}
-	return votes > 0, votes > 0 && nounsCapital
+	return language{votes, nounsCapital}
 }
 
 func partsClauses(gap string) bool {

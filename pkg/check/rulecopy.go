@@ -83,7 +83,7 @@ func (m *match) checkCopy() *objection {
 			}
 		}
 	}
-	return cmp.Or(m.checkEdits(closest), m.checkSlots(closest))
+	return cmp.Or(m.checkEdits(closest), m.checkSlots(closest), m.checkSwap(closest))
 }
 
 func (m *match) checkEdits(k *link) *objection {

@@ -65,13 +65,16 @@ func (m *match) checkFigure(i int) *objection {
 		return nil
 	}
 	if equal.link != nil && rival.affinity > equal.affinity+clearLead && m.belongsElsewhere(i, equal, rival) {
-		return m.differs(i, rival)
+		o := m.differs(i, rival)
+		// With few words in common, as in a translation, the rules cannot tell whose figure it is.
+		o.firm = m.share(m.found, func(c int) bool { return m.tokens[c].figure == nil }) >= DefaultCover/2
+		return o
 	}
 	if equal.link != nil && (equal.affinity >= anchored && (t.figure.isDate() || m.share(equal.direct, func(c int) bool { return c != i }) > 0) || equal.link == m.support[0] || t.figure.isDate() && (t.figure.date.day != 0 || isDateline(equal.sentence))) {
 		m.rely(equal.link)
 		return cmp.Or(m.checkOrder(i, equal), m.checkSubject(i, equal), m.checkPeriod(i, equal), m.checkDetail(i, equal))
 	}
-	if t.figure.isDate() && m.dated(t.figure) && rival.link != m.support[0] {
+	if t.figure.isDate() && (m.dated(t.figure) || m.isBaseYear(i)) && rival.link != m.support[0] {
 		m.found[i] = 1
 		return nil
 	}
@@ -82,7 +85,20 @@ func (m *match) checkFigure(i int) *objection {
 		return &objection{reason: fmt.Sprintf("the source has %s, but not about this", m.written(i)), near: equal.link}
 	}
 	// A number word or a month may be the translation of one that is not listed.
-	return &objection{reason: "nothing found that gives " + m.written(i), firm: t.figure.digits != "" && t.figure.date.month == 0}
+	// A year next to the source's own may stand for its "last year".
+	firm := t.figure.digits != "" && t.figure.date.month == 0 && !m.datedAfter(t.figure, 1) && !m.datedAfter(t.figure, -1)
+	return &objection{reason: "nothing found that gives " + m.written(i), firm: firm}
+}
+
+// datedAfter reports whether the support is dated some years after the year f.
+func (m *match) datedAfter(f *figure, years int) bool {
+	return f.date.year != 0 && f.date.month == 0 && m.dated(&figure{date: date{year: f.date.year + years}})
+}
+
+// isBaseYear finds the 2023 of "down 5% on 2023", where a source on 2024 tells of a change.
+func (m *match) isBaseYear(i int) bool {
+	compares := slices.Contains([]string{"vs", "versus", "than", "compared"}, m.at(i-1).fold) || m.at(i-2).fold == "than" || m.at(i-2).fold == "compared"
+	return compares && m.datedAfter(m.tokens[i].figure, 1) && m.support[0].contains(isTrend) && !m.support[0].contains(isDated)
 }
 
 // sharesMeasure reports whether more than a name suggests that two figures measure one thing.
@@ -97,7 +113,7 @@ func (m *match) rivalOf(i int, withEqual *link) place {
 	bearing := slices.DeleteFunc(slices.Clone(m.links), func(k *link) bool {
 		return k != m.support[0] && m.share(k.direct, func(c int) bool { return c != i }) < 0.5
 	})
-	return m.bestPlace(i, bearing, func(k *link, j int) bool {
+	rivals := func(k *link, j int) bool {
 		other := &k.tokens[j]
 		if other.figure == nil || t.same(other) && m.fits(i, k, j) {
 			return false
@@ -107,7 +123,16 @@ func (m *match) rivalOf(i int, withEqual *link) place {
 			return false // a bare year says nothing against a day
 		}
 		return alike && (!k.claimed[j] || k == withEqual || t.same(other)) && (!other.figure.weak || t.figure.ordinal)
-	})
+	}
+	best := m.bestPlace(i, bearing, rivals)
+	if withEqual == nil && best.link != nil && !m.countsTheSame(i, best) && !ofOneOrder(t.figure, best.token().figure) {
+		// "201,000 units" is the likelier rival of 193,000 than "14 countries".
+		near := m.bestPlace(i, m.links, func(k *link, j int) bool { return rivals(k, j) && ofOneOrder(t.figure, k.tokens[j].figure) })
+		if near.affinity >= anchored {
+			return near
+		}
+	}
+	return best
 }
 
 func (m *match) differs(i int, rival place) *objection {
@@ -145,6 +170,9 @@ func (m *match) checkDetail(i int, equal place) *objection {
 	claimed, given := m.tokens[i].figure, equal.token().figure
 	if year := claimed.date.year; year != 0 && claimed.date.month != 0 && given.date.year == 0 && !m.yearOnPage(year) {
 		return &objection{reason: "nothing found that gives the year " + strconv.Itoa(year), near: equal.link}
+	}
+	if given.aside && !equal.claimed[equal.index-1] {
+		return saysOtherwise(equal.link, equal.written(equal.index-1), m.written(i))
 	}
 	// "Rose by 5%", "rose to 5%" and "rose from 5%" are three things.
 	lead, givenLead := changeWord(m.sentence, i), changeWord(equal.sentence, equal.index)

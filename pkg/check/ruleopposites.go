@@ -6,7 +6,7 @@ import "slices"
 func (m *match) checkOpposites() *objection {
 	for i := range m.tokens {
 		t := &m.tokens[i]
-		if t.figure != nil && !t.figure.weak || !t.content() && !t.opposed || m.optional[i] || m.given[i] {
+		if t.figure != nil && !t.figure.weak || !t.content() && !t.opposed || m.optional[i] && !m.leadsWithTrend(i) || m.given[i] {
 			continue
 		}
 		rival := m.bestPlace(i, m.support, func(k *link, j int) bool {
@@ -23,9 +23,24 @@ func (m *match) checkOpposites() *objection {
 		if equal.link != nil && rival.affinity <= equal.affinity+clearLead || equal.link == nil && (rival.claimed[rival.index] || m.converse(i, rival)) {
 			continue
 		}
-		return saysOtherwise(rival.link, quote(rival.written(rival.index)), quote(m.written(i)))
+		o := saysOtherwise(rival.link, quote(rival.written(rival.index)), quote(m.written(i)))
+		o.firm = isTrend(t) && equal.link == nil && m.sameChange(i, rival)
+		return o
 	}
 	return nil
+}
+
+// leadsWithTrend finds the verb of a lead-in such as "Sales fell:".
+func (m *match) leadsWithTrend(i int) bool {
+	return m.claim.Column == "" && isTrend(&m.tokens[i]) && i > 0 && m.breakBefore(i+1)
+}
+
+// sameChange reports whether two words of direction lead to one percentage,
+// whose sign is then wrong.
+func (m *match) sameChange(i int, rival place) bool {
+	c, j := m.first(span{i, m.clauseOf(i).to}, isQuantity), rival.first(span{rival.index, rival.clauseOf(rival.index).to}, isQuantity)
+	return c >= 0 && j >= 0 && m.tokens[c].figure.unit.name == "percent" && slices.Contains(rival.places[c], j) &&
+		m.countIn(m.clauseOf(i), isTrend) == 1 && rival.countIn(rival.clauseOf(rival.index), isTrend) == 1 && c-i <= 3
 }
 
 // negated reports whether a negation comes before the token at i in its clause.

@@ -5,7 +5,11 @@ import "slices"
 // belongsElsewhere reports whether the clause of an equal figure speaks of
 // something that the claim does not, and has no better right than the rival's.
 func (m *match) belongsElsewhere(i int, equal, rival place) bool {
-	if equal.respective() {
+	switch {
+	case equal.respective(),
+		rival.link != equal.link && !ofOneOrder(equal.token().figure, rival.token().figure) && !m.countsTheSame(i, rival),
+		m.countsTheSame(i, equal) && !m.countsTheSame(i, rival),
+		m.namesReferent(equal.link) && !m.namesReferent(rival.link):
 		return false
 	}
 	clause, foreign := equal.clauseOf(equal.index), false
@@ -24,6 +28,25 @@ func (m *match) belongsElsewhere(i int, equal, rival place) bool {
 		foreign = foreign || !claimed
 	}
 	return foreign
+}
+
+// ofOneOrder tells two values of one measure from "14 countries" and "26 million".
+func ofOneOrder(a, b *figure) bool {
+	return a.isDate() || a.unit.name != "" || a.value < 1000*b.value && b.value < 1000*a.value
+}
+
+// countsTheSame reports whether one noun follows the claim's figure and the source's.
+func (m *match) countsTheSame(i int, p place) bool {
+	next, noun := m.at(i+1), p.index+1
+	if p.at(noun).fold == "other" || p.at(noun).fold == "more" {
+		noun++
+	}
+	return isWord(next) && next.clause == m.tokens[i].clause && slices.Contains(p.places[i+1], noun)
+}
+
+// namesReferent reports whether a sentence has a name that the claim's pronoun may stand for.
+func (m *match) namesReferent(k *link) bool {
+	return m.previous != nil && m.previous.contains(func(t *token) bool { return t.name && k.holds(t) > 0 })
 }
 
 // respective reports whether a sentence pairs its lists by their order, which clauses do not show.
@@ -77,7 +100,11 @@ func (m *match) checkSubject(i int, equal place) *objection {
 			continue
 		}
 		j := k.places[subject][0]
-		other := k.unclaimed(k.clauseOf(j), func(t *token) bool { return isQuantity(t) && (k == equal.link || rivals(t, &m.tokens[i])) })
+		reach := k.clauseOf(j)
+		if k != equal.link && k.countIn(k.whole(), isQuantity) == 1 {
+			reach = k.whole()
+		}
+		other := k.unclaimed(reach, func(t *token) bool { return isQuantity(t) && (k == equal.link || rivals(t, &m.tokens[i])) })
 		if other >= 0 {
 			o := saysOtherwise(k, k.written(other)+" of "+quote(k.written(j)), m.written(i))
 			o.firm = k == equal.link

@@ -59,8 +59,8 @@ func (m *match) changedNeighbours(k *link, a, b party) bool {
 }
 
 // mutual reports whether the words between two names hold both ways, as "married" does.
-func (m *match) mutual(between span) bool {
-	return m.anyIn(between, func(t *token) bool {
+func (s *sentence) mutual(between span) bool {
+	return s.anyIn(between, func(t *token) bool {
 		return slices.Contains([]string{"marri", "met", "meets", "merge", "borde", "partn", "colla", "tied", "drew"}, firstRunes(t.fold, rootLetters))
 	})
 }

@@ -69,7 +69,18 @@ func (m *match) object(needed float64) *objection {
 	if len(found) > 1 {
 		chosen.figure, chosen.rival = nil, nil
 	}
+	if !chosen.firm && !chosen.contrary && m.translates(m.support[0]) {
+		chosen.reason += "; the source is in another language, which only a judge can compare"
+	}
 	return &chosen
+}
+
+// translates reports whether a claim is plainly not in a sentence's language.
+func (m *match) translates(k *link) bool {
+	foreign := func(s *sentence) bool {
+		return 2*s.countIn(s.whole(), func(t *token) bool { return !t.latin() }) > len(s.tokens)
+	}
+	return m.nounsCapital != k.nounsCapital || foreign(m.sentence) != foreign(k.sentence)
 }
 
 // checkCover wants most of the claim's words in the source, and no long stretch of them missing.

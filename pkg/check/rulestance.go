@@ -127,6 +127,9 @@ func (m *match) denialFound(i int) bool {
 		}
 		for j := range k.tokens {
 			t := &k.tokens[j]
+			if t.has(negator) && m.sharedNeighbours(i, i+1, k.sentence, j, j+1) >= 3 {
+				return true
+			}
 			if slices.Contains(clauses, t.clause) && (t.has(negator|denial|falsehood) || !k.claimed[j] && negative(t)) {
 				return true
 			}

@@ -39,6 +39,11 @@ func (t *token) same(other *token) bool {
 	return t.stem == other.stem
 }
 
+// unrelated is a quick test for most of the pairs whose likeness is 0.
+func (t *token) unrelated(other *token) bool {
+	return t.root != other.root && t.figure == nil && !t.name && (len(t.senses) == 0 || len(other.senses) == 0)
+}
+
 // likeness is how far other, from a source, can stand for t, from 0 to 1.
 func (t *token) likeness(other *token) float64 {
 	switch {

@@ -23,9 +23,9 @@ type statement struct {
 // maxTokens bounds the work on one claim. A long sentence has some sixty.
 const maxTokens = 250
 
-func newStatement(words *vocabulary, claim *report.Claim) *statement {
+func newStatement(words *vocabulary, claim *report.Claim, document string) *statement {
 	prefix, body := cellText(claim)
-	st := &statement{sentence: words.read(prefix + body), claim: claim}
+	st := &statement{sentence: words.readIn(prefix+body, document), claim: claim}
 	st.weights, st.optional = make([]float64, len(st.tokens)), make([]bool, len(st.tokens))
 	lead := st.leadIn()
 	for i := range st.tokens {

@@ -68,13 +68,14 @@ type vocabulary struct {
 	words     map[string]*word
 	ids       map[string]int32
 	sentences map[string]*sentence
+	languages map[string]language
 	// scratch and postings are buffers that every sentence and page reuses.
 	scratch  []atom
 	postings []uint64
 }
 
 func newVocabulary() *vocabulary {
-	return &vocabulary{words: map[string]*word{}, ids: map[string]int32{}, sentences: map[string]*sentence{}}
+	return &vocabulary{words: make(map[string]*word, 1<<10), ids: make(map[string]int32, 1<<10), sentences: map[string]*sentence{}, languages: map[string]language{}}
 }
 
 func (v *vocabulary) id(s string) int32 {

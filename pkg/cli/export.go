@@ -29,7 +29,7 @@ func newExportCommand(env *Env) *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVar(&request.Format, "format", "", strings.Join(desk.ExportFormats(), ", ")+" (default: by --out, else html)")
-	flags.StringVar(&request.Out, "out", "", "write to this `FILE` or folder, or - for stdout (default: beside the brief)")
+	flags.StringVarP(&request.Out, "out", "o", "", "write to this `FILE` or folder, or - for stdout (default: beside the brief)")
 	flags.BoolVar(&request.Clean, "clean", false, "leave out verdict marks, cost, traces and unverified claims")
 	flags.BoolVar(&request.IncludePrivate, "include-private", false, "put the whole text of private files into a bundle")
 	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(desk.ExportFormats(), cobra.ShellCompDirectiveNoFileComp)) // the flag exists

@@ -11,6 +11,7 @@ import (
 
 	"opco/pkg/brief"
 	"opco/pkg/desk"
+	"opco/pkg/report"
 	"opco/pkg/text"
 )
 
@@ -76,7 +77,8 @@ func runRefresh(ctx context.Context, env *Env, request desk.RefreshRequest) erro
 
 var changeColours = map[brief.Change]style{brief.Unchanged: green, brief.Changed: red, brief.Gone: red, brief.Unreachable: yellow}
 
-// printRefreshed leaves out the unchanged claims when it is one of many.
+// printRefreshed puts the changes last, where they stay on the screen. It leaves
+// out the unchanged claims when the brief is one of many.
 func printRefreshed(env *Env, result desk.RefreshResult, ofMany bool) {
 	counts := map[brief.Change]int{}
 	for _, claim := range result.Claims {
@@ -92,14 +94,23 @@ func printRefreshed(env *Env, result desk.RefreshResult, ofMany bool) {
 		tally = append(tally, result.Error)
 	}
 	fmt.Fprintf(env.Out, "%s: %s\n\n", paint(env.Out, bold, result.Path), text.Line(cmp.Or(strings.Join(tally, ", "), "no claims"), 0))
-	for i, claim := range result.Claims {
-		var details []detail
-		if claim.Change != brief.Unchanged {
-			details = []detail{{"was", quoted(claim.Old)}, {"now", quoted(claim.New)}, {"note", claim.Reason}, {"in", withoutFragment(claim.URL)}}
-		} else if ofMany {
-			continue
+	show := func(i int, details ...detail) {
+		claim := result.Claims[i]
+		statement := (&report.Claim{Text: claim.Text, Row: claim.Row, Column: claim.Column}).Statement()
+		printFinding(env, fmt.Sprint(i+1), string(claim.Change), changeColours[claim.Change], statement, details...)
+	}
+	if !ofMany && counts[brief.Unchanged] > 0 {
+		for i, claim := range result.Claims {
+			if claim.Change == brief.Unchanged {
+				show(i)
+			}
 		}
-		printFinding(env, fmt.Sprint(i+1), string(claim.Change), changeColours[claim.Change], claim.Text, details...)
+		fmt.Fprintln(env.Out)
+	}
+	for i, claim := range result.Claims {
+		if claim.Change != brief.Unchanged {
+			show(i, detail{"was", quoted(claim.Old)}, detail{"now", quoted(claim.New)}, detail{"note", claim.Reason}, detail{"in", withoutFragment(claim.URL)})
+		}
 	}
 	printNotices(env, result.Notices)
 	if result.Updated != "" {

@@ -153,5 +153,7 @@ func printFinding(env *Env, number, outcome string, colour style, statement stri
 			fmt.Fprintf(env.Out, "%s  %s\n", paint(env.Out, dim, fmt.Sprintf("%*s", indent-2, d.label)), column(d.value))
 		}
 	}
-	fmt.Fprintln(env.Out)
+	if len(details) > 0 {
+		fmt.Fprintln(env.Out)
+	}
 }

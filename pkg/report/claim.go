@@ -40,6 +40,11 @@ type Claim struct {
 	// Row and Column are the headers of a table cell, and empty for prose.
 	Row, Column string
 	Citations   []Citation
+	// Following is set for a sentence that cites nothing: the citations of the
+	// next one in its paragraph that does. Shares says that the writer meant them
+	// for both, as after a bold lead-in.
+	Following []Citation
+	Shares    bool
 	// Agrees and Disagrees are a brief's footnotes on other sources, as it was read back.
 	Agrees, Disagrees []Citation
 	// Inferred is set when the writer marks the claim as its own reasoning.

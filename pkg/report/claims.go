@@ -54,6 +54,7 @@ func (r *Report) findClaims() {
 
 func (r *Report) addClaims(sentences []sentence, known vocabulary, place Claim) {
 	inTable := place.Column != ""
+	following := followingCitations(sentences)
 	for i := range sentences {
 		s := &sentences[i]
 		words := s.text()
@@ -63,6 +64,10 @@ func (r *Report) addClaims(sentences []sentence, known vocabulary, place Claim) 
 		if s.role == claimRole {
 			claim := place
 			claim.Text, claim.Citations, claim.Inferred = words, preferLabels(s.citations), s.inferred
+			if len(s.citations) == 0 && !s.inferred && !r.Own {
+				claim.Following = following[i]
+				claim.Shares = len(claim.Following) > 0 && (claim.Following[0].Label != "" || i == 0 && s.isBold())
+			}
 			for _, aside := range s.asides {
 				if aside.remark == agreesNote {
 					claim.Agrees = append(claim.Agrees, aside)
@@ -75,6 +80,21 @@ func (r *Report) addClaims(sentences []sentence, known vocabulary, place Claim) 
 		}
 		place.Previous = words
 	}
+}
+
+// followingCitations returns, for each sentence, the first citations after it.
+func followingCitations(sentences []sentence) [][]Citation {
+	following := make([][]Citation, len(sentences))
+	for i := len(sentences) - 2; i >= 0; i-- {
+		if following[i] = preferLabels(sentences[i+1].citations); len(following[i]) == 0 {
+			following[i] = following[i+1]
+		}
+	}
+	return following
+}
+
+func (s sentence) isBold() bool {
+	return len(s.spans) > 0 && s.spans[0].style == strongStyle && !hasWords(s.dropPrefix(len(s.spans[0].text)).text())
 }
 
 var smallCount = pattern(`^\d$`)
@@ -105,7 +125,7 @@ func (r *Report) roleOf(i, j int, section part) role {
 		next = r.blocks[i+1]
 	}
 	last := j == len(b.sentences)-1
-	bold := len(s.spans) == 1 && s.spans[0].style == strongStyle && j == 0
+	bold := j == 0 && s.isBold()
 	parent := b.kind == itemBlock && last && j == 0 && next.kind == itemBlock && next.level > b.level
 	leadIn := last && (strings.HasSuffix(words, ":") || strings.HasSuffix(words, "：")) && next.kind != headingBlock && i+1 < len(r.blocks)
 	switch {

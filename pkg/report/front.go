@@ -25,12 +25,17 @@ const maxFrontBytes = 64 << 10
 
 var frontKey = pattern(`^[A-Za-z_][\w-]*:(\s|$)`)
 
+var frontFences = pattern(`(?s)^---[ \t]*\n(.*?)\n---[ \t]*\n`)
+
 // cutFront parts the front matter from the body. Text between two rules that
 // is not a YAML mapping stays in the body.
 func cutFront(markdown string) (Front, string) {
-	rest, opened := strings.CutPrefix(markdown, "---\n")
-	head, body, closed := strings.Cut(rest+"\n", "\n---\n")
-	if !opened || !closed || len(head) > maxFrontBytes || !frontKey().MatchString(head) || draftLabel().MatchString(head) {
+	at := frontFences().FindStringSubmatchIndex(markdown[:min(len(markdown), maxFrontBytes)] + "\n")
+	if at == nil {
+		return Front{}, markdown
+	}
+	head, body := markdown[at[2]:at[3]], markdown[min(at[1], len(markdown)):]+"\n"
+	if !frontKey().MatchString(head) || draftLabel().MatchString(head) {
 		return Front{}, markdown
 	}
 	// An edit can break one line, as a colon in the topic does. The others still count.

@@ -52,7 +52,7 @@ func (b Brief) layout() layout {
 			sourced = append(sourced, quotation.Passage.Heading, quotation.Passage.Source.Title)
 		}
 	}
-	p := pruner{known: newVocabulary(passed, b.Topic, b.Template), headings: newVocabulary(passed, sourced...), trustLabels: draft.Own, dependents: map[*Claim]bool{}}
+	p := pruner{known: newVocabulary(passed, b.Topic, b.Template), headings: newVocabulary(passed, sourced...), trustLabels: draft.Own, template: b.Template, dependents: map[*Claim]bool{}}
 	body := p.prune(draft.blocks)
 
 	var missing []block
@@ -240,6 +240,9 @@ func takeSummary(findings []block) (summary, rest []block) {
 		return nil, nil
 	}
 	first := findings[0]
+	if first.kind == headingBlock && plainText(first.sentences) == neutralHeading {
+		return takeSummary(findings[1:])
+	}
 	if first.kind != paragraphBlock && first.kind != itemBlock || first.sentences[len(first.sentences)-1].role == labelRole ||
 		len(findings) > 1 && findings[1].kind == itemBlock && findings[1].level > 0 {
 		return nil, findings

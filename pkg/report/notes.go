@@ -156,7 +156,7 @@ func flagsOf(s sentence, clean bool) []string {
 
 var meanings = map[Verdict]string{
 	Quoted:      "the source's own words",
-	Supported:   "its names and figures are in the quotation, and a model agreed on the meaning",
+	Supported:   "its figures were checked against the quotation, and a model agreed on the meaning",
 	Matched:     "its words, names and figures are in the quotation, and the meaning is unchecked",
 	Inference:   "the writer's own reasoning from the quotations",
 	Unsupported: "the source does not bear it out",

@@ -53,6 +53,9 @@ func Parse(markdown string) (*Report, error) {
 		return nil, fault.New(fault.Unreadable, "the report is larger than %d MB", maxBytes>>20).Next("split it into parts")
 	}
 	markdown = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\uFEFF", "").Replace(markdown)
+	if strings.Contains(markdown, "\u00A0") {
+		markdown = stuckMarker().ReplaceAllString(markdown, "$1 ")
+	}
 	front, body := cutFront(strings.TrimLeft(unfence(sanitize(markdown)), "\n"))
 	if err := checkLimits(body); err != nil {
 		return nil, err
@@ -76,6 +79,9 @@ func Parse(markdown string) (*Report, error) {
 	report.findClaims()
 	return report, nil
 }
+
+// stuckMarker is a heading or an item that was pasted with a no-break space.
+var stuckMarker = pattern(`(?m)^( *(?:#{1,6}|[-*+>]|\d{1,3}[.)]|\[\^[^\]]+\]:))\x{A0}`)
 
 // sanitize removes control characters and the runes that flattening reserves.
 func sanitize(s string) string {

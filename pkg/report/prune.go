@@ -12,6 +12,9 @@ var (
 		`Instead|Similarly|Likewise|Conversely|In contrast|By contrast|By comparison|On the other hand|Even so|That said|In turn|For example|For instance|Indeed|In fact|Accordingly|` +
 		`Specifically|In particular|At the same time|Despite this|Because of this|Then|Finally|Second|Third|Cependant|Toutefois|Sin embargo|Además|Однако|Кроме того), |(?:But|And|Yet|However|Therefore|Thus|Однако) |(?:然而|但是|此外|因此|不过|しかし|また)[，、]?)`)
 	pronoun = pattern(`^(?:(It|Its|They|Their|He|His|She|Her|This|That|These|Those|Such|Both|The (?:former|latter|same)|Er|Sie|Dies|Diese[rs]?|Il|Elles?|Ils|Cela|Esto)\b|(Он[аио]?|Это) |(它|他们|她|这))`)
+	// elsewhere is "Sales there fell", whose place an earlier sentence names.
+	elsewhere = pattern(`^(?:The )?\pL+ there (\pL+)`)
+	exists    = pattern(`^(?:is|are|was|were|has|have|had|will|would|may|might|can|could|should|must|seems?|appears?|remains?|exists?)$`)
 	// These only look as if they referred to something.
 	selfStanding = pattern(`^(?:It (?:is|was|remains) (?:\w+ ){1,2}(?:that|to|whether|if)\b|This (?:year|month|week|quarter|brief|report)\b|Both .* and )`)
 )
@@ -21,6 +24,7 @@ type pruner struct {
 	known, headings vocabulary
 	// trustLabels is set when a person, not a model, may have worded the headings.
 	trustLabels bool
+	template    string
 	// dependents passed the check, but refer to a sentence that did not.
 	dependents map[*Claim]bool
 	// removed is the last sentence, if it was taken out.
@@ -67,7 +71,27 @@ func (p *pruner) prune(blocks []block) []block {
 			kept = append(kept, block{kind: b.kind})
 		}
 	}
-	return dropEmpty(kept)
+	return dropEmpty(p.markEmptySections(kept))
+}
+
+// markEmptySections keeps each section of a house structure, by saying that nothing is left of it.
+func (p *pruner) markEmptySections(blocks []block) []block {
+	if p.template == "" {
+		return blocks
+	}
+	var marked []block
+	for i, b := range blocks {
+		marked = append(marked, b)
+		if b.kind != headingBlock || !strings.Contains(p.template, "# "+plainText(b.sentences)) {
+			continue
+		}
+		rest := blocks[i+1:]
+		next := slices.IndexFunc(rest, func(after block) bool { return len(after.sentences)+len(after.rows) > 0 })
+		if len(rest) > 0 && rest[0].kind != headingBlock && (next < 0 || rest[next].kind == headingBlock && rest[next].level <= b.level) {
+			marked = append(marked, fixed(paragraphBlock, 0, nothingVerified))
+		}
+	}
+	return marked
 }
 
 func (p *pruner) admits(s sentence) bool {
@@ -135,6 +159,9 @@ func (c *Claim) Refers() bool {
 }
 
 func opensWithPronoun(words string) bool {
+	if place := elsewhere().FindStringSubmatch(words); place != nil && !exists().MatchString(place[1]) {
+		return true
+	}
 	return pronoun().MatchString(words) && !selfStanding().MatchString(words)
 }
 

@@ -146,9 +146,28 @@ func (t flatText) bounds(own bool) []text.Span {
 		}
 	}
 	split(from, len(masked))
-	return slices.DeleteFunc(bounds, func(bound text.Span) bool {
+	return t.joinAttributions(slices.DeleteFunc(bounds, func(bound text.Span) bool {
 		return len(bounds) > 1 && !hasWords(t.plain[bound.Start:bound.End])
-	})
+	}))
+}
+
+var attribution = pattern(`^["”»] ?[—–] ?\p{Lu}`)
+
+// joinAttributions keeps a quotation with the "— Name" after it, so that the
+// check can tell whether that person said it.
+func (t flatText) joinAttributions(bounds []text.Span) []text.Span {
+	var joined []text.Span
+	for _, bound := range bounds {
+		if last := len(joined) - 1; last >= 0 {
+			_, size := utf8.DecodeLastRuneInString(t.plain[:joined[last].End])
+			if attribution().MatchString(t.plain[joined[last].End-size : bound.End]) {
+				joined[last].End = bound.End
+				continue
+			}
+		}
+		joined = append(joined, bound)
+	}
+	return joined
 }
 
 func hasWords(s string) bool {

@@ -49,10 +49,13 @@ var (
 		`|(?:it (?:is|remains) (?:still )?(?:unclear|not clear|unknown|not known|uncertain)|there is no information (?:on|about)) (?:from the \w+ )?(?:` + askingWords + `|if)\b` +
 		`|.*\b` + sought + `\b.* (?:(?:was|were) not|could not be) (?:found|located)(?:\.|$| in )` +
 		`|.* (?:not|n[’']t)(?: be)? (?:found|stated|given|mentioned|covered|specified|addressed|available|reported) (?:in|by|from) (?:the|any|these) (?:\w+ )?` + searched +
-		`)|keine (?:angaben|informationen|daten|quelle).*gefunden|aucune (?:information|donnée|source).*trouvée|no se encontr|не (?:удалось найти|найден[оы])|未找到|没有找到|見つかりませんでした|لم يتم العثور`)
+		`)|keine[nr]? (?:\pL+ ){0,2}(?:angaben|informationen|daten|zahlen|quelle).*(?:ge)?funden|\b(?:ich|wir)\b.* (?:keine|nicht).* (?:finden|ermitteln)\.?$|\bquellen\b.* (?:nicht vor|nicht hervor|keine (?:\pL+ )?(?:angaben|daten|zahlen|informationen))` +
+		`|aucune (?:information|donnée|source).*trouvée|n[’'](?:ai|avons) (?:pas trouvé|trouvé aucun)|les sources ne (?:précisent|mentionnent|donnent|disent)|no se encontr|no (?:he|hemos) encontrado|las fuentes no (?:indican|mencionan|dicen)|не (?:удалось найти|найден[оы])|未找到|没有找到|見つかりませんでした|لم يتم العثور`)
 	stillOpen = pattern(`(?i)^(?:` + askingWords + `)\b|\b(?:(?:was|were) not|could not be) (?:found|determined|confirmed)\.?$|\b(?:is|are|remains?) (?:still )?(?:unclear|unknown|uncertain|open|not (?:known|clear|stated|specified))\.?$|^(?:more|further) (?:research|data|information)\b|^none(?: (?:identified|found|at this time|remain|were raised))?\.?$|^(?:there are )?no (?:\w+ )?questions\b[\w ]{0,20}\.?$`)
 	emptyCell = pattern(`(?i)^(?:n/?a|unknown|no data|not (?:found|stated|given|available|reported|specified|disclosed|known))?[\s.?–—-]*$`)
-	chatter   = pattern(`(?i)^(?:(?:sure|certainly|of course|okay|ok|hello|hi|thanks|thank you)[.!]?$|(?:(?:sure|certainly|okay)[,!] )?(?:here|below) ?(?:is|are|[’']s) (?:the|a|an|your|my) (?:\w+ ){0,2}(?:brief|report|summary|answer|draft)\b|i hope th(?:is|at) helps|(?:please )?let me know if)`)
+	chatter   = pattern(`(?i)^(?:(?:sure|certainly|of course|okay|ok|hello|hi|thanks|thank you)[.!]?$|(?:(?:sure|certainly|okay)[,!] )?(?:here|below) ?(?:is|are|[’']s) (?:the|a|an|your|my) (?:\w+ ){0,2}(?:brief|report|summary|answer|draft)\b|i hope th(?:is|at) helps|(?:please )?let me know if` +
+		`|(?:great|good|excellent) question[.!]?$|(?:here|below) ?(?:is|[’']s) (?:an overview|a breakdown|what I found)(?: of what [\w ]{1,20})?[.:]?$` +
+		`|(?:now )?I(?: now)? have (?:enough|everything|what I need|all I need)(?: \w+)?(?: to (?:write|answer)[\w ]{0,25})?[.!]?$|(?:now )?(?:let me|I[’']ll|I will)(?: now)? (?:write|draft) (?:the|your|a) (?:\w+ )?(?:brief|report)[.:]?$)`)
 	// byline is a line about the report itself.
 	byline = pattern(`(?i)^(?:date|last updated|updated|published|generated(?: on| at)?|authors?|prepared (?:by|for)): [^:]{1,40}$`)
 	figure = pattern(`(?:^|[^\pL\pN.-]|\p{Han})(\pN(?:[.,]?\pN)*)`)
@@ -69,7 +72,7 @@ func isQuestion(s string) bool {
 // saysNotFound looks for a negative word first, since the pattern is slow.
 func saysNotFound(s string) bool {
 	lower := strings.ToLower(s)
-	negative := slices.ContainsFunc([]string{"no", "n't", "n’t", "un", "little", "silent", "neither", "keine", "не", "找到", "見つか", "لم"}, func(word string) bool { return strings.Contains(lower, word) })
+	negative := slices.ContainsFunc([]string{"no", "n't", "n’t", "un", "little", "silent", "neither", "keine", "nicht", "trouv", "sources ne", "не", "找到", "見つか", "لم"}, func(word string) bool { return strings.Contains(lower, word) })
 	return negative && notFound().MatchString(s)
 }
 
@@ -152,7 +155,7 @@ func (v vocabulary) admitsOpen(s string) bool {
 }
 
 var headingTerms = sync.OnceValue(func() []string {
-	return text.Terms("analysis approach background behaviour behavior benefits caveats challenges comparison competition conclusion considerations context costs " +
+	return text.Terms("case company industry manufacturer sector segment study analysis approach background behaviour behavior benefits caveats challenges comparison competition conclusion considerations context costs " +
 		"current details developments differences drivers economic effects evidence examples factors facts figures financial findings future general history impact " +
 		"implications key landscape limitations limits main market methods next notes options other outlook overview performance points policy practical pricing " +
 		"reasons recent recommendations regulation regulatory results risks scope state status steps strengths summary technical timeline trade-offs trends weaknesses following")
