@@ -14,6 +14,8 @@ const (
 	// deferPast is the most tools that a request describes unasked. More cost
 	// tokens in every round, and models choose worse among them.
 	deferPast = 24
+	// worthDeferring is the fewest tools that take more room than the discovery tool.
+	worthDeferring = 4
 	// maxListed bounds the names that the discovery tool's description gives.
 	maxListed = 150
 	// maxMatches is how many tools a search by description loads.
@@ -26,24 +28,32 @@ type discoveryInput struct {
 	Query string `json:"query" jsonschema:"Tool names, or a few words on what you need to do"`
 }
 
-func defers(offered []Tool) bool { return len(offered) > deferPast }
+// defers reports whether the tools are too many, or take over a quarter of the window.
+func defers(offered []Tool, window int) bool {
+	var all Request
+	for _, tool := range offered {
+		all.Tools = append(all.Tools, tool.ToolSpec)
+	}
+	return len(offered) > deferPast || len(deferred(offered)) >= worthDeferring && all.Tokens() > window/4
+}
 
 func deferred(offered []Tool) []Tool {
 	return slices.DeleteFunc(slices.Clone(offered), func(tool Tool) bool { return tool.Core })
 }
 
-// specs is what a model is told of the tools, after the given messages. Past
-// deferPast, that is the core tools, the discovery tool, and whichever the
+// specs is what a model is told of the tools, after the given messages. Where
+// it defers, that is the core tools, the discovery tool, and whichever the
 // messages have found or called. Being read from them, it survives a restart.
-func (g *Registry) specs(conversation ...[]Message) []ToolSpec {
+func (g *Registry) specs(window int, conversation ...[]Message) []ToolSpec {
 	offered := g.offered()
+	deferring := defers(offered, window)
 	var specs []ToolSpec
 	for _, tool := range offered {
-		if tool.Core || !defers(offered) {
+		if tool.Core || !deferring {
 			specs = append(specs, tool.ToolSpec)
 		}
 	}
-	if !defers(offered) {
+	if !deferring {
 		return specs
 	}
 	specs = append(specs, discovery(offered).ToolSpec)
@@ -58,6 +68,15 @@ func (g *Registry) specs(conversation ...[]Message) []ToolSpec {
 		}
 	}
 	return specs
+}
+
+// calledIn keeps the specs of the tools that messages call.
+func calledIn(messages []Message, specs []ToolSpec) []ToolSpec {
+	return slices.DeleteFunc(specs, func(spec ToolSpec) bool {
+		return !slices.ContainsFunc(messages, func(message Message) bool {
+			return slices.ContainsFunc(message.Calls, func(call ToolCall) bool { return call.Name == spec.Name })
+		})
+	})
 }
 
 func loadedBy(call ToolCall, tools []Tool) []Tool {

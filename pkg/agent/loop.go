@@ -167,14 +167,18 @@ func (c *conversation) request(run *Run, info ModelInfo, limit fault.Kind) Reque
 		Words:     c.task.Words,
 		LastTurn:  limit != "",
 	}
+	size := window(run.Limits, info)
 	if c.Tools != nil && !info.NoTools {
-		request.Tools = c.Tools.specs(c.task.History, c.messages)
+		request.Tools = c.Tools.specs(size, c.task.History, c.messages)
+		// In a small window, what was found matters more than tools that the turn has not used.
+		if size-request.MaxTokens-request.Tokens() < min(tokensOf(c.messages), 4*minRoom) && len(PassagesIn(c.messages[1:])) > 0 {
+			request.Tools = calledIn(c.messages, request.Tools)
+		}
 	}
 	current := c.messages
 	if request.LastTurn && len(current) > 1 && !info.Extractive {
 		current = append(slices.Clip(current), Message{Role: User, Text: lastTurnNote})
 	}
-	size := window(run.Limits, info)
 	background := pinned(c.task.Background, size/4)
 	free := size - request.MaxTokens - request.Tokens() - tokensOf(background)
 	request.Messages = append(background, fit(shorten(c.task.History, min(free, maxHistory)), current, free)...)
@@ -184,7 +188,7 @@ func (c *conversation) request(run *Run, info ModelInfo, limit fault.Kind) Reque
 // room is how many tokens the results of one round may take together.
 func (c *conversation) room(ctx context.Context, run *Run) int {
 	info := c.Model.Info(ctx)
-	fixed := Request{System: c.System, Tools: c.Tools.specs(c.task.History, c.messages), Messages: c.messages[:1]}
+	fixed := Request{System: c.System, Tools: c.Tools.specs(window(run.Limits, info), c.task.History, c.messages), Messages: c.messages[:1]}
 	return roomFor(run.Limits, info, fixed.Tokens()+outputCap(run.Limits, info, c.task.Words))
 }
 

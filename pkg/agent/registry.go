@@ -37,7 +37,7 @@ func (g *Registry) Only(name string) *Registry {
 
 func (g *Registry) find(name string) (Tool, bool) {
 	offered := g.offered()
-	if name == discoveryTool && defers(offered) {
+	if name == discoveryTool {
 		return discovery(offered), true
 	}
 	at := slices.IndexFunc(offered, func(tool Tool) bool { return tool.Name == name })
@@ -129,10 +129,7 @@ func pending(jobs []*job) []*job {
 func (g *Registry) prepare(j *job, earlier callHistory) {
 	var ok bool
 	if j.tool, ok = g.find(j.Name); !ok {
-		var names []string
-		for _, spec := range g.specs() {
-			names = append(names, spec.Name)
-		}
+		names := namesOf(g.offered())
 		j.fail(fault.New(fault.BadArguments, "there is no tool named %q", j.Name).Next("use one of: %s", strings.Join(names, ", ")))
 		return
 	}

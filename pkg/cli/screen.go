@@ -51,7 +51,7 @@ func (s *screen) draw(live []string, row, column int) {
 		up += max(1, (ansi.StringWidth(line)+width-1)/width)
 	}
 	// Erasing from the screen's very first cell would make some terminals keep a copy in their scrollback.
-	frame := "\r" + repeated(ansi.CursorUp, up) + ansi.EraseLineRight + " " + ansi.EraseScreenBelow + "\r" +
+	frame := "\r" + repeated(ansi.CursorUp, up) + " " + ansi.EraseScreenBelow + "\r" + ansi.EraseLineRight +
 		strings.Join(append(s.printed, live...), "\r\n") +
 		"\r" + repeated(ansi.CursorUp, len(live)-1-row) + repeated(ansi.CursorForward, column)
 	_, _ = io.WriteString(s.out, frame) // a closed terminal ends the input too

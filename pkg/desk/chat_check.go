@@ -32,7 +32,12 @@ func (t *turn) check(ctx context.Context, outcome agent.Outcome) error {
 		return fmt.Errorf("read the answer: %w", err)
 	}
 	messages := slices.Concat(t.thread.history, outcome.Messages)
-	answer.Claims = slices.DeleteFunc(answer.Claims, t.exchange(outcome.Messages).IsTalk)
+	isTalk := t.exchange(outcome.Messages).IsTalk
+	if isExtractive(t.member.model) {
+		// What it does not quote is opco's own word that nothing was found.
+		isTalk = func(claim *report.Claim) bool { return len(claim.Citations) == 0 }
+	}
+	answer.Claims = slices.DeleteFunc(answer.Claims, isTalk)
 	cites := slices.ContainsFunc(answer.Claims, func(claim *report.Claim) bool { return len(claim.Citations) > 0 })
 	if len(answer.Claims) > 0 {
 		input := check.Input{Claims: answer.Claims}

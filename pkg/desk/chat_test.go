@@ -272,8 +272,23 @@ func TestTheExtractiveModelChatsAndWritesNoLedgerRow(t *testing.T) {
 	d, _ := labDesk(t, lab.Options{}, "")
 	reply := mustChat(t, d, ChatRequest{Text: portTopic, Model: "extractive"}, Door{})
 	wantIn(t, reply.Text, "14.2 million")
+	if greeted := mustChat(t, d, ChatRequest{Text: "hello", Model: "extractive"}, Door{}); len(greeted.Claims) > 0 {
+		t.Errorf("got %s", greeted.Text)
+	}
 	if used, err := d.Usage(t.Context(), UsageRequest{}); err != nil || used.Calls != 0 || !slices.Contains(reply.Notices, brief.ExtractiveNotice) {
 		t.Errorf("%+v, %v, notices %q", used, err, reply.Notices)
+	}
+}
+
+func TestASmallWindowHasRoomForEvidence(t *testing.T) {
+	for _, window := range []int{2048, 4096} {
+		d, world := labDesk(t, lab.Options{}, fmt.Sprintf("context_tokens: %d\n", window))
+		wantIn(t, mustChat(t, d, ChatRequest{Text: portTopic}, Door{}).Text, "14.2 million")
+		for _, request := range world.Requests() {
+			if request.Usage.Input > window {
+				t.Errorf("%d tokens in a window of %d", request.Usage.Input, window)
+			}
+		}
 	}
 }
 
