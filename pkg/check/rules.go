@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -69,7 +70,7 @@ func (m *match) object(needed float64) *objection {
 	if len(found) > 1 {
 		chosen.figure, chosen.rival = nil, nil
 	}
-	if !chosen.firm && !chosen.contrary && m.translates(m.support[0]) {
+	if !chosen.firm && !chosen.contrary && m.translates(cmp.Or(chosen.near, m.support[0])) {
 		chosen.reason += "; the source is in another language, which only a judge can compare"
 	}
 	return &chosen

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"opco/pkg/evidence"
 	"opco/pkg/text"
 )
 
@@ -45,6 +46,9 @@ const fullStops = ".!。;:,"
 func quotedLines(claim string, candidates []*line) []*line {
 	wanted := strings.TrimRight(wording(claim), fullStops)
 	for _, first := range candidates {
+		if first.isRowWith(wanted) {
+			return []*line{first}
+		}
 		opening := strings.TrimRight(wording(firstRunes(first.text(), 4)), fullStops)
 		if wanted == "" || !strings.HasPrefix(wanted, opening) && !strings.Contains(opening, "[") {
 			continue
@@ -63,6 +67,17 @@ func quotedLines(claim string, candidates []*line) []*line {
 		}
 	}
 	return nil
+}
+
+// isRowWith reports whether the line is a table's row, one of whose sentences has this wording.
+func (l *line) isRowWith(wanted string) bool {
+	if l.page.passages[l.passage].Form != evidence.Table || wanted == "" {
+		return false
+	}
+	row := l.text()
+	return slices.ContainsFunc(text.Sentences(row), func(s text.Span) bool {
+		return strings.TrimRight(wording(row[s.Start:s.End]), fullStops) == wanted
+	})
 }
 
 // wording is the page's whole text, in the form in which quotations are compared.
