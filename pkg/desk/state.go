@@ -80,7 +80,7 @@ func (d *Desk) BriefState(ctx context.Context, id string) (BriefState, error) {
 	if state.Updated = last.Time; record.Status != store.Running && record.Status != store.Done {
 		state.Error = &fault.Description{Kind: fault.Kind(record.Status), Message: "its process ended before it was done"}
 		if last.Stop != nil && last.Step == "" {
-			state.Error.Message = last.Stop.Message
+			state.Error.Message, state.Error.Hint = last.Stop.Message, last.Stop.Hint
 		}
 	}
 	if record.Status != store.Done {
