@@ -2,6 +2,7 @@ package desk
 
 import (
 	"context"
+	"encoding/csv"
 	"io"
 	"os"
 	"path/filepath"
@@ -47,6 +48,9 @@ func (d *Desk) ReadText(path string) (string, error) {
 	if err != nil {
 		return "", fault.New(fault.Usage, "%s: %w", path, err)
 	}
+	if strings.TrimSpace(content) == "" {
+		return "", fault.New(fault.Usage, "%s is empty", path).Next("check that it was saved")
+	}
 	return content, nil
 }
 
@@ -85,8 +89,29 @@ func (d *Desk) topicLines(ctx context.Context, path string) ([]string, error) {
 		return nil, err
 	}
 	column, err := document.Column(ctx, input, "", "topic")
-	if err != nil {
-		return nil, fault.New(fault.Usage, "%s: %w", path, err).Next(`name one column "topic", or save a plain list as .txt`)
+	if err == nil {
+		return column.Cells, nil
 	}
-	return column.Cells, nil
+	if cells := onlyColumn(input); cells != nil {
+		return cells, nil
+	}
+	return nil, fault.New(fault.Usage, "%s: %w", path, err).Next(`name one column "topic", or save a plain list as .txt`)
+}
+
+// onlyColumn reads the rows under a header that is "topic" and nothing else.
+// With one column, a comma is part of the topic, quoted or not.
+func onlyColumn(input document.Input) []string {
+	content, err := document.Decode(input)
+	if err != nil {
+		return nil
+	}
+	reader := csv.NewReader(strings.NewReader(content))
+	reader.Comma = '\x1f' // no text has it
+	rows, err := reader.ReadAll()
+	cells := slices.Concat(rows...)
+	header := slices.IndexFunc(cells, func(cell string) bool { return strings.EqualFold(strings.TrimSpace(cell), "topic") })
+	if err != nil || header < 0 {
+		return nil
+	}
+	return cells[header:]
 }
