@@ -1,11 +1,14 @@
 package tools
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/xuri/excelize/v2"
 
 	"opco/pkg/agent"
 	"opco/pkg/library"
@@ -27,6 +30,7 @@ func TestCalculatorTotalsWholeColumns(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	saveWorkbook(t, filepath.Join(dir, "d", "fees.xlsx"))
 	db, err := store.Open(filepath.Join(dir, "operator.db"))
 	if err != nil {
 		t.Fatal(err)
@@ -43,6 +47,9 @@ func TestCalculatorTotalsWholeColumns(t *testing.T) {
 		{"COUNT(Region)", "SALES.csv", "Region", "= 999"},
 		{"average", "sales.csv", "Share", "= 0.500500500501% (rounded)"},
 		{"max", "b/x.csv", "Revenue", "(rows 2 to 3) = 6"},
+		{"sum", "fees.xlsx", "Fee", "sum of Fee in fees.xlsx (sheet Sheet1, rows 2 to 4, without the sheet's own totals) = 1200.312"},
+		{"max", "fees.xlsx", "Share", "= 62.5%"},
+		{"count", "fees.xlsx", "Quay", "= 3"},
 		{"7/2", "", "", "7/2 = 3.5"},
 		{"sum", "x.csv", "Revenue", "2 files are named"},
 		{"sum", "../outside.csv", "Revenue", "not among the files"},
@@ -65,5 +72,22 @@ func TestCalculatorTotalsWholeColumns(t *testing.T) {
 		if !strings.Contains(got, test.want) {
 			t.Errorf("%+v: got %q", test, got)
 		}
+	}
+}
+
+// saveWorkbook writes a sheet with a total of its own, that displays fewer digits than it holds.
+func saveWorkbook(t *testing.T, path string) {
+	book := excelize.NewFile()
+	var errs []error
+	for i, row := range [][]any{{"Quay", "Fee", "Share"}, {"North", 0.104, 0.125}, {"South", 0.204, 0.625}, {"East", 1200.004, 0.25}, {"Total", 1200.312, 1}} {
+		errs = append(errs, book.SetSheetRow("Sheet1", fmt.Sprint("A", i+1), &row))
+	}
+	const twoDecimals, percent = 4, 10
+	for column, format := range map[string]int{"B": twoDecimals, "C": percent} {
+		style, err := book.NewStyle(&excelize.Style{NumFmt: format})
+		errs = append(errs, err, book.SetCellStyle("Sheet1", column+"2", column+"5", style))
+	}
+	if err := errors.Join(append(errs, book.SaveAs(path))...); err != nil {
+		t.Fatal(err)
 	}
 }
