@@ -55,7 +55,7 @@ func eachKeyword(query string, yield func(word string, keyword Keyword)) {
 		switch {
 		case term == "":
 			continue
-		case framing()[term], asksHow && (term == "work" || term == "handl"):
+		case frames(Fold(word)), asksHow && (term == "work" || term == "handl"):
 			kind = Framing
 		case isPaired(firstRune(word)):
 			kind = Pair
@@ -71,16 +71,22 @@ func eachKeyword(query string, yield func(word string, keyword Keyword)) {
 	}
 }
 
-// framing holds the words that ask for something without saying what: an
-// answer is not expected to repeat them.
-var framing = wordSet(`
-	explain describe tell summarize summarise summary overview outline introduction brief briefly please
-	compare comparison contrast versus difference differ happen many kind sort latest recent main know
-	mean exactly actually really pros cons advantage disadvantage drawback tradeoff detail info information
-	example thing way get give want need say use best good like one anything something everything
+// frames reports whether a folded word asks for something without saying
+// what: an answer is not expected to repeat it.
+func frames(word string) bool { return framingWords()[word] || framingStems()[Stem(word)] }
+
+// framingWords share their stems with subjects: "comparable", "goods", "sorting", "informant".
+var framingWords = wordSet(`compare compares compared comparing compara comparar comparer sort sorts good kind kinds main mainly like
+	information exactly actually really contrast contrasts brief briefly cons pros`, asWritten)
+
+var framingStems = wordSet(`
+	explain describe tell summarize summarise summary overview outline introduction please
+	comparison versus difference differ happen many latest recent know
+	mean advantage disadvantage drawback tradeoff detail info
+	example thing way get give want need say use best one anything something everything
 	hi hello hey thanks thank ok okay bye goodbye hallo danke hola gracias bonjour merci привет спасибо 你好 谢谢
 	vergleich vergleiche vergleichen unterschied unterschiede erkläre beschreibe nennen passiert viele
 	heißt lautet beispiel art war die hat man funktioniert
 	сравни сравните сравнение разница объясни опишите расскажи назовите называется происходит такое
-	compara comparar comparer comparaison diferencia explica expliquer
+	comparaison diferencia explica expliquer
 	قارن مقارنة الفرق اشرح اسم يحدث 比较 对比 区别 介绍 解释`, func(word string) string { return stem(Fold(word)) })

@@ -88,7 +88,7 @@ func tokenize(topic string) (tokens []token, comparison bool) {
 		case word != "&" && !strings.ContainsFunc(word, isAlphanumeric):
 			t.role = barrier
 		case len(tokens) > 0 && tokens[len(tokens)-1].role != barrier && startsName(word) && word != "I":
-		case hanFillers()[word], comparing()[folded], StopWord(folded) && !acronyms()[word], framing()[Stem(folded)]:
+		case hanFillers()[word], comparing()[folded], StopWord(folded) && !acronyms()[word], frames(folded):
 			t.role = filler
 		}
 		comparison = comparison || hanList || comparing()[folded] || phrase && folded != "as well as"

@@ -60,3 +60,11 @@ func TestFollowUp(t *testing.T) {
 		}
 	}
 }
+
+func TestASubjectIsNotTakenForAFramingWord(t *testing.T) {
+	for question, want := range map[string]bool{"What is comparable?": true, "Explain sorting": true, "Which goods?": true, "Compare them, briefly": false} {
+		if HasSubject(question) != want {
+			t.Errorf("HasSubject(%q) is not %v", question, want)
+		}
+	}
+}
