@@ -18,7 +18,7 @@ import (
 )
 
 func init() {
-	register(benchmark{name: "qa", about: "how often ranking finds the answer, in five languages", run: runQA})
+	register(benchmark{name: "qa", about: "how often ranking finds the answer, in five languages; arguments choose some: en de", run: runQA})
 }
 
 // qaRoom is the evidence, in tokens, in which the answer is looked for.
@@ -36,6 +36,10 @@ func runQA(ctx context.Context, env *environment) error {
 	sets, err := loadQASets(env)
 	if err != nil {
 		return err
+	}
+	sets[len(sets)-1].reportComparisons()
+	if len(env.args) > 0 {
+		sets = slices.DeleteFunc(sets, func(set *qaSet) bool { return !slices.Contains(env.args, set.questions[0].Lang) })
 	}
 	fmt.Printf("%-10s %9s %8s", "set", "questions", "passages")
 	for _, column := range qaColumns {
@@ -57,7 +61,6 @@ func runQA(ctx context.Context, env *environment) error {
 	fmt.Printf("in evidence: within %d tokens (target 85%%). nothing found: although the answer was there.\n", qaRoom)
 	fmt.Println("in summary, in brief: of the extractive model.")
 	fmt.Println("With the question's own articles taken away, it is right to find no passage, and to write no brief.")
-	sets[len(sets)-1].reportComparisons()
 	return nil
 }
 
@@ -174,6 +177,8 @@ func (s *qaSet) reportComparisons() {
 			return !slices.ContainsFunc(picked, func(p evidence.Passage) bool { return p.Source.Title == title })
 		}) {
 			complete++
+		} else {
+			fmt.Println("incomplete:", topic)
 		}
 	}
 	fmt.Printf("five-way comparisons with all five in the evidence: %d of %d\n", complete, trials)

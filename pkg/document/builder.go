@@ -104,14 +104,18 @@ func (b *builder) item(f *flow, place evidence.Place) {
 	if b.joinable && tiny {
 		last := &b.source.Blocks[len(b.source.Blocks)-1]
 		if last.End-last.Start+len(f.text) < sharedBlock && last.Place.Page == place.Page && last.Place.Slide == place.Slide {
-			last.End = b.line(f.String()) + len(f.text)
+			last.End, last.Item = b.line(f.String())+len(f.text), true
 			if end := f.lineAt(len(f.text)); end != last.Place.Line {
 				last.Place.EndLine = end
 			}
 			return
 		}
 	}
+	first := len(b.source.Blocks)
 	b.paragraph(f, place)
+	for i := first; i < len(b.source.Blocks); i++ {
+		b.source.Blocks[i].Item = true
+	}
 	b.joinable = b.joinable || tiny
 }
 

@@ -9,14 +9,15 @@ import (
 // Pick chooses the passages that a model will see, best first, within room
 // tokens as Render shows them. The query that has had the least room so far
 // chooses next, so each gets its share and none is wasted. A text that stands
-// in several places is taken once. notFound lists the queries, and the parts
-// of queries, that had no relevant passage.
+// in several places is taken once. The best passages bring the rest of their
+// list, unless they have labels already. notFound lists the queries, and the
+// parts of queries, that had no relevant passage.
 func Pick(rankings []Ranking, room int) (picked []Passage, notFound []string) {
 	var shares []*share
 	for _, ranking := range rankings {
 		missing := []string{ranking.Query}
 		if len(ranking.Passages) > 0 {
-			shares, missing = append(shares, &share{waiting: ranking.Passages}), ranking.Missing
+			shares, missing = append(shares, &share{waiting: ranking.Passages, exact: ranking.Exact}), ranking.Missing
 		}
 		for _, part := range missing {
 			if !slices.Contains(notFound, part) {
@@ -37,6 +38,9 @@ func Pick(rankings []Ranking, room int) (picked []Passage, notFound []string) {
 			next.misfits++
 		case chosen.add(passage, cost):
 			next.used += cost
+			if next.taken++; next.taken <= listsDepth && !next.exact && passage.Label == "" {
+				next.used += chosen.addAll(passage.restOfList(), room/(3*len(rankings)))
+			}
 		}
 		if len(next.waiting) == 0 || next.misfits > maxMisfits {
 			shares = slices.DeleteFunc(shares, func(s *share) bool { return s == next })
@@ -48,10 +52,14 @@ func Pick(rankings []Ranking, room int) (picked []Passage, notFound []string) {
 // maxMisfits stops the last of the room from going to whatever is shortest.
 const maxMisfits = 5
 
+// listsDepth is how many of a query's best passages bring the rest of their list.
+const listsDepth = 3
+
 // share is one query's place in the queue.
 type share struct {
-	waiting       []Passage
-	used, misfits int
+	waiting              []Passage
+	exact                bool
+	used, taken, misfits int
 }
 
 type selection struct {
@@ -84,4 +92,18 @@ func (s *selection) add(p Passage, cost int) bool {
 	s.passages, s.prints = append(s.passages, p), append(s.prints, fingerprint)
 	s.sources[p.key().sourceKey], s.taken[p.key()] = true, true
 	return true
+}
+
+// addAll takes passages in order until one would pass the allowance, and returns their cost.
+func (s *selection) addAll(passages []Passage, allowance int) (used int) {
+	for _, p := range passages {
+		cost := s.cost(p)
+		if cost > min(s.room, allowance-used) {
+			break
+		}
+		if !s.taken[p.key()] && s.add(p, cost) {
+			used += cost
+		}
+	}
+	return used
 }

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"slices"
+	"strings"
 
 	"opco/pkg/text"
 )
@@ -13,6 +14,8 @@ type Ranking struct {
 	// Missing names the parts of a comparison or a compound question on which
 	// no passage bears.
 	Missing []string
+	// Exact keeps Pick from adding the passages around these.
+	Exact bool
 }
 
 // Rank returns a ranking for each query, by the words that candidates, their
@@ -40,7 +43,8 @@ func (p *pool) rank(query string, shared map[string]bool) (order []int, missing 
 		whole = nil
 	}
 	lists := [][]int{whole}
-	for _, facet := range text.Facets(query) {
+	facets := text.Facets(query)
+	for _, facet := range facets {
 		var thing []text.Keyword
 		if facet.Thing {
 			thing = text.Keywords(facet.Name)
@@ -51,7 +55,34 @@ func (p *pool) rank(query string, shared map[string]bool) (order []int, missing 
 			missing = append(missing, facet.String())
 		}
 	}
+	if len(facets) > 0 {
+		lists = append(lists, p.titledIn(query, keywords)...)
+	}
 	return takeTurns(lists, len(p.passages)), missing
+}
+
+// titledIn returns the best passage under each title that stands whole in the
+// query. A name such as "Trinidad and Tobago" or "Paris, Texas" is cut in two
+// with the list around it, and its halves may each find something else.
+func (p *pool) titledIn(query string, keywords []text.Keyword) (lists [][]int) {
+	const mostTitles = 12
+	spaced := func(s string) string {
+		words := " "
+		for _, word := range text.Words(s) {
+			words += s[word.Start:word.End] + " "
+		}
+		return text.Fold(words)
+	}
+	query = spaced(query)
+	seen := map[string]bool{}
+	for _, at := range bestFirst(p.score(keywords)) {
+		if title := p.passages[at].Source.Title; !seen[title] && len(lists) < mostTitles {
+			if seen[title] = true; text.HasSubject(title) && strings.Contains(query, spaced(title)) {
+				lists = append(lists, []int{at})
+			}
+		}
+	}
+	return lists
 }
 
 // ownNames returns the names that set a query apart from the others asked with

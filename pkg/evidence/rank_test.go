@@ -138,3 +138,31 @@ func TestSimilarity(t *testing.T) {
 		t.Errorf("got %v, %v, %v", same, apart, unlike)
 	}
 }
+
+func TestPickBringsTheRestOfAList(t *testing.T) {
+	source := page("Rules", "The yard is large.", "Pilots must carry:", "a radio", "a chart", "Cranes are blue.")[0].Source
+	source.Blocks[2].Item, source.Blocks[3].Item = true, true
+	for _, query := range []string{"What must pilots carry?", "chart"} {
+		rankings := Rank([]string{query}, source.Passages())
+		picked, _ := Pick(rankings, 1000)
+		slices.SortFunc(picked, func(a, b Passage) int { return a.Start - b.Start })
+		if !slices.Equal(picked, source.Passages()[1:4]) {
+			t.Errorf("%q: picked %v", query, picked)
+		}
+		rankings[0].Exact = true
+		if picked, _ := Pick(rankings, 1000); len(picked) != 1 {
+			t.Errorf("%q, exactly: picked %v", query, picked)
+		}
+	}
+}
+
+func TestRankGivesATurnToATitleThatHoldsASeparator(t *testing.T) {
+	var passages []Passage
+	for _, title := range []string{"Trinidad", "Tobago", "Malta"} {
+		passages = append(passages, page(title, title+" is an island.", "Ships call at "+title+".", title+" has a port.")...)
+	}
+	passages = append(passages, page("Trinidad and Tobago", "The republic lies off the coast of the mainland, and sells gas and oil.")...)
+	if got := titles(Rank([]string{"Compare Malta, Trinidad and Tobago"}, passages)[0].Passages[:5]); !slices.Contains(got, "Trinidad and Tobago") {
+		t.Errorf("the first passages are of %q", got)
+	}
+}

@@ -83,9 +83,7 @@ func (p *pool) knowsAny(keywords []text.Keyword) bool {
 	return len(keywords) == 0 || slices.ContainsFunc(keywords, func(k text.Keyword) bool { return len(p.match(k).Forms) > 0 })
 }
 
-// search returns the passages that bear on keywords, best first. With a thing,
-// they are only those whose source speaks of it.
-func (p *pool) search(keywords, thing []text.Keyword) []int {
+func (p *pool) score(keywords []text.Keyword) []float64 {
 	scores := make([]float64, len(p.passages))
 	for _, keyword := range keywords {
 		m := p.match(keyword)
@@ -96,6 +94,13 @@ func (p *pool) search(keywords, thing []text.Keyword) []int {
 		}
 	}
 	p.favourPlaces(keywords, scores)
+	return scores
+}
+
+// search returns the passages that bear on keywords, best first. With a thing,
+// they are only those whose source speaks of it.
+func (p *pool) search(keywords, thing []text.Keyword) []int {
+	scores := p.score(keywords)
 	best, needed := 0.0, minCoverage
 	if len(thing) > 0 {
 		needed = 0 // that its source names the thing is proof enough

@@ -61,6 +61,8 @@ type Block struct {
 	Heading string `json:"heading,omitempty"`
 	Form    Form   `json:"form,omitempty"`
 	Place   Place  `json:"place,omitzero"`
+	// Item says that its lines are list items, all but a first that leads into them.
+	Item bool `json:"item,omitempty"`
 }
 
 // Form tells prose from text that should not be read as sentences.

@@ -19,7 +19,7 @@ import (
 
 // indexVersion starts every stamp and digest. Raise it when reading or
 // analysis changes, and every file is indexed again.
-const indexVersion = "1:"
+const indexVersion = "2:"
 
 var errNotRegular = errors.New("a pipe, socket or device, not a file")
 

@@ -139,7 +139,7 @@ func (m *matches) count(spans [][]int) bool {
 }
 
 func (m *matches) show(source *evidence.Source, name string, spans [][]int) {
-	file := evidence.Ranking{Query: name}
+	file := evidence.Ranking{Exact: true, Query: name}
 	var places []string
 	blocks := source.Blocks
 	for _, span := range spans {

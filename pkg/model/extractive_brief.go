@@ -17,14 +17,12 @@ import (
 // brief lays the picks out: the best for each part as the summary, the rest as findings.
 func (e *excerpts) brief(question string, passages []evidence.Passage) string {
 	lead := min(len(e.parts)-len(e.unanswered()), len(e.picks))
-	if lead == 1 && len(e.picks) > 3 && e.picks[1].score >= 0.88*e.picks[0].score {
+	if lead == 1 && len(e.picks) > 3 && !e.picks[0].list && !e.picks[1].list && e.picks[1].score >= 0.88*e.picks[0].score {
 		lead = 2
 	}
 	var out strings.Builder
 	out.WriteString("## Summary\n")
-	for _, p := range joinNeighbours(e.picks[:lead]) {
-		out.WriteString("\n" + p.markdown() + "\n")
-	}
+	out.WriteString("\n" + paragraphs(joinNeighbours(e.picks[:lead]), question) + "\n")
 	if len(e.picks) > lead {
 		out.WriteString("\n## Key findings\n")
 	}
@@ -34,7 +32,7 @@ func (e *excerpts) brief(question string, passages []evidence.Passage) string {
 		}
 		out.WriteString("\n")
 		for _, p := range joinNeighbours(byPassage(group.picks)) {
-			out.WriteString("- " + p.markdown() + "\n")
+			out.WriteString(p.bullet(question) + "\n")
 		}
 	}
 	out.WriteString("\n## Open questions\n\n")
@@ -42,6 +40,67 @@ func (e *excerpts) brief(question string, passages []evidence.Passage) string {
 		out.WriteString("- " + open + "\n")
 	}
 	return out.String()
+}
+
+// paragraphs sets each pick under its label. Those with none come first, or
+// they would seem to be under another's.
+func paragraphs(picks []pick, question string) string {
+	var plain, labelled []string
+	last := ""
+	for _, p := range picks {
+		switch label, body := p.label(question), strings.TrimSpace(p.markdown("")); label {
+		case "":
+			plain = append(plain, body)
+		case last:
+			labelled = append(labelled, body)
+		default:
+			labelled, last = append(labelled, label, body), label
+		}
+	}
+	return strings.Join(append(plain, labelled...), "\n\n")
+}
+
+func (p pick) bullet(question string) string {
+	if !p.list || !p.first().listed {
+		return "- " + p.markdown("  ")
+	}
+	if label := p.label(question); label != "" {
+		return "- " + label + p.markdown("  ")
+	}
+	return strings.TrimSpace(p.markdown(""))
+}
+
+// label names what a pick is about, where only its heading or title says so:
+// "The rate is 0.31 euros" is about mileage.
+func (p pick) label(question string) string {
+	var said []string
+	for _, s := range p.sentences {
+		if !p.list || !s.listed {
+			said = append(said, s.terms...)
+		}
+	}
+	asked := text.Keywords(question)
+	passage := p.first().passage
+	for _, choice := range []string{passage.Heading, passage.Source.Title} {
+		terms := text.Terms(choice)
+		adds := func(k text.Keyword) bool {
+			return k.Kind != text.Framing && slices.Contains(terms, k.Term) && !slices.Contains(said, k.Term)
+		}
+		if slices.ContainsFunc(asked, adds) && len(terms) <= mostLabelTerms {
+			if label := "**" + report.Escape(strings.TrimRight(choice, ".:")) + "**"; claimsNothing(label + "\n\n") {
+				return label
+			}
+		}
+	}
+	return ""
+}
+
+const mostLabelTerms = 5
+
+// claimsNothing reports whether a heading or a label needs no citation.
+func claimsNothing(markdown string) bool {
+	parsed, err := report.Parse("## Key findings\n\n" + markdown + "It is so. [S1.1]")
+	return err == nil && len(parsed.Claims) == 1 && parsed.Claims[0].Text == "It is so."
 }
 
 // byPassage puts the best passage first, and the picks of each in reading order.
@@ -58,7 +117,7 @@ func byPassage(picks []pick) []pick {
 func joinNeighbours(picks []pick) []pick {
 	var joined []pick
 	for _, p := range picks {
-		if n := len(joined) - 1; n >= 0 && !p.first().opens && p.first().previous == joined[n].sentences[len(joined[n].sentences)-1] {
+		if n := len(joined) - 1; n >= 0 && !p.list && !p.first().opens && p.first().previous == joined[n].last() {
 			joined[n].sentences = slices.Concat(joined[n].sentences, p.sentences)
 		} else {
 			joined = append(joined, p)
@@ -126,8 +185,7 @@ func placeHeading(passage evidence.Passage, known []string, severalSources bool)
 		if all == 0 || all >= 3 && 2*len(unknown) > all || strings.ContainsFunc(choice, unicode.IsDigit) {
 			continue
 		}
-		parsed, err := report.Parse("## Key findings\n\n### " + report.Escape(choice) + "\n\nIt is so. [S1.1]")
-		if err == nil && len(parsed.Claims) == 1 && !briefSection().MatchString(choice) {
+		if claimsNothing("### "+report.Escape(choice)+"\n\n") && !briefSection().MatchString(choice) {
 			return choice
 		}
 	}
@@ -161,6 +219,9 @@ func (e *excerpts) openQuestions(question string, passages []evidence.Passage) [
 		}
 	} else if unmet := e.unmetWords(question); len(unmet) > 0 {
 		open = append(open, "Do these quotations cover “"+report.Escape(strings.Join(unmet, "” and “"))+"” without using that wording?")
+	}
+	if slices.ContainsFunc(e.picks, pick.isCut) {
+		open = append(open, "What else is in the list that is quoted here only in part?")
 	}
 	if e.sources() == 1 && e.picks[0].first().passage.Source.Origin == evidence.Web {
 		open = append(open, "Would a second source agree with the only one quoted here?")

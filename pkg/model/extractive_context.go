@@ -58,7 +58,7 @@ func (s *sourceSentence) withContext() []*sourceSentence {
 	run := []*sourceSentence{s}
 	for run[0].leansBack() {
 		previous := run[0].previous
-		if previous == nil || previous.shape < pointer || len(run) > mostLeanedOn {
+		if previous == nil || previous.shape < pointer || previous.leadsList() && s.list != previous.list || len(run) > mostLeanedOn {
 			return nil
 		}
 		run = slices.Insert(run, 0, previous)

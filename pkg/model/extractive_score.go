@@ -17,9 +17,11 @@ type quote struct {
 	coverage float64
 	// answers is set if that is enough for the quotation to stand as an answer by itself.
 	answers bool
+	// main is the sentence that was scored.
+	main *sourceSentence
+	// list says that main's whole list is quoted, and asked that the question is about that list.
+	list, asked bool
 }
-
-func (q quote) main() *sourceSentence { return q.sentences[len(q.sentences)-1] }
 
 // How much a keyword counts, by where it stands. In the sentence it counts in full.
 const (
@@ -68,6 +70,7 @@ type askedWord struct {
 	worth  []float64
 	titled []bool // it is in the title
 	headed []bool // it is in the title or the heading
+	led    []bool // it is in the lead-in of the sentence's list
 }
 
 func (r *sentenceRanker) weigh(keyword text.Keyword) askedWord {
@@ -79,7 +82,7 @@ func (r *sentenceRanker) weigh(keyword text.Keyword) askedWord {
 		inPassages[s.passage.Label] = max(inPassages[s.passage.Label], has(i))
 		holders += max(has(i), has(2*n+i))
 	}
-	word := askedWord{Keyword: keyword, weight: keyword.Weight(), forms: match.Forms, worth: make([]float64, n), titled: make([]bool, n), headed: make([]bool, n)}
+	word := askedWord{Keyword: keyword, weight: keyword.Weight(), forms: match.Forms, worth: make([]float64, n), titled: make([]bool, n), headed: make([]bool, n), led: make([]bool, n)}
 	if keyword.Kind == text.Framing {
 		word.weight /= 10
 	} else if holders > 0 {
@@ -91,6 +94,9 @@ func (r *sentenceRanker) weigh(keyword text.Keyword) askedWord {
 	for i, s := range r.sentences {
 		word.titled[i], word.headed[i] = has(2*n+i) > 0, has(n+i)+has(2*n+i) > 0
 		word.worth[i] = max(has(i), inHeading*has(n+i), inTitle*has(2*n+i), inPassage*inPassages[s.passage.Label])
+		if word.led[i] = s.list != nil && slices.ContainsFunc(s.list.lead, func(lead *sourceSentence) bool { return has(lead.position) > 0 }); word.led[i] {
+			word.worth[i] = max(word.worth[i], inHeading)
+		}
 		if s.isTagline() {
 			word.worth[i] = max(word.worth[i], has(2*n+i))
 		}
@@ -136,12 +142,17 @@ func (r *sentenceRanker) rank(part text.Facet, question string) []quote {
 	var quotes []quote
 	var coverages []float64
 	for _, s := range r.sentences {
-		q, held := quote{coverage: coverage(s, in.words)}, plainCoverage(s, in.words)
+		q, held := quote{main: s, asked: in.asksFor(s), coverage: coverage(s, in.words)}, plainCoverage(s, in.words)
 		if s.shape == unquotable || s.shape == pointer || held < leastCoverage || !in.namedBy(s) || !in.addressedBy(s, part.Thing) {
 			continue
 		}
-		if q.sentences = s.withContext(); q.sentences != nil {
-			q.score = readability(q) * (q.coverage + in.signals(s))
+		// A lead-in cannot be read without its list, nor an item that goes on with its sentence.
+		q.list = q.asked || s.leadsList() || s.listed && s.list.lead != nil && s.passage.Form == evidence.Prose && s.shape == entry
+		if q.sentences = s.withContext(); q.list {
+			q.sentences = s.list.quoted()
+		}
+		if q.sentences != nil {
+			q.score = readability(q) * (q.coverage + in.signals(q))
 			q.answers = held >= answerCoverage && !in.inPassing(s)
 			quotes, coverages = append(quotes, q), append(coverages, q.coverage)
 		}
@@ -155,10 +166,10 @@ func (r *sentenceRanker) rank(part text.Facet, question string) []quote {
 	best, enough := quotes[0], 0.88*coverages[max(0, len(coverages)-4)]
 	kept := quotes[:1]
 	for _, q := range quotes[1:] {
-		fragment := q.main().shape < best.main().shape && q.main().passage.Form != evidence.Table
+		fragment := q.main.shape < best.main.shape && q.main.passage.Form != evidence.Table && !q.asked
 		near := q.score >= nearBest*best.score && q.coverage >= enough
 		fills := q.answers && len(in.siblings) == 0 && len(kept) < fewPicks && q.score >= best.score/2
-		if (near || fills) && !fragment && !in.isOnAnother(q.main(), best.main()) {
+		if (near || fills) && !fragment && !in.isOnAnother(q.main, best.main) && !in.strays(q, best) {
 			kept = append(kept, q)
 		}
 	}
@@ -172,6 +183,21 @@ func (in inquiry) isOnAnother(s, best *sourceSentence) bool {
 		specific := word.Kind == text.Name || word.Term[0] <= '9'
 		return specific && word.worth[best.position] == 1 && word.worth[s.position] == 0
 	})
+}
+
+// strays reports whether q holds less of the question than the best quotation,
+// and a quarter of what that one says is nowhere near it: it then shares words
+// with the question, and not its subject.
+func (in inquiry) strays(q, best quote) bool {
+	var said, absent float64
+	for _, word := range in.words {
+		if word.Kind != text.Framing && word.saidIn(best.main) {
+			if said += word.weight; word.worth[q.main.position] == 0 {
+				absent += word.weight
+			}
+		}
+	}
+	return q.coverage < best.coverage && absent >= said/4 && q.main.passage.Label != best.main.passage.Label
 }
 
 // inPassing reports whether a sentence has just one of several keywords, and

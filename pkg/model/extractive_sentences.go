@@ -26,6 +26,10 @@ type sourceSentence struct {
 	previous *sourceSentence
 	opens    bool  // its paragraph
 	leans    *bool // nil until leansBack has been asked
+	// list is the list that the sentence is in, or leads into.
+	list *sourceList
+	// listed marks a line of a list, a table or a listing.
+	listed bool
 }
 
 // shape says whether a sentence can be quoted.
@@ -54,7 +58,7 @@ func readSentences(passages []evidence.Passage) []*sourceSentence {
 	for _, passage := range passages {
 		spans := text.Sentences(passage.Text)
 		if passage.Form == evidence.Code {
-			continue
+			spans = commandLines(passage.Text)
 		}
 		for i, span := range spans {
 			body := passage.Text[span.Start:span.End]
@@ -64,12 +68,14 @@ func readSentences(passages []evidence.Passage) []*sourceSentence {
 				s.shape = min(s.shape, entry)
 			}
 			s.opens = i == 0 || strings.Contains(passage.Text[spans[i-1].End:span.Start], "\n")
+			s.listed = passage.Form != evidence.Prose || passage.Listed() && !leadsOwnList(passage, span)
 			if len(sentences) > 0 && (i > 0 || adjoins(sentences[len(sentences)-1].passage, passage)) {
 				s.previous = sentences[len(sentences)-1]
 			}
 			sentences = append(sentences, s)
 		}
 	}
+	findLists(sentences)
 	return sentences
 }
 
@@ -102,7 +108,7 @@ const (
 func shapeOf(s *sourceSentence) shape {
 	last, _ := utf8.DecodeLastRuneInString(s.text)
 	switch {
-	case s.words > mostWords, len(s.terms) < 2, strings.ContainsRune(":：?？؟", last), strings.HasSuffix(s.text, "..."), last == '…':
+	case s.passage.Form == evidence.Code, s.words > mostWords, len(s.terms) < 2, strings.ContainsRune(":：?？؟", last), strings.HasSuffix(s.text, "..."), last == '…':
 		return unquotable
 	case s.passage.Form == evidence.Table:
 		return entry

@@ -12,8 +12,9 @@ import (
 
 // signals orders the sentences that hold about as much of a question. It is
 // added to coverage, which is at most 1.
-func (in inquiry) signals(s *sourceSentence) float64 {
-	return 0.3*in.phrasing(s) + 0.25*focus(s, in.words) + 0.25*in.kind.fit(s, in.words) +
+func (in inquiry) signals(q quote) float64 {
+	s := q.main
+	return 0.3*in.phrasing(s) + 0.25*focus(s, in.words) + 0.25*in.kind.fit(q, in.words) +
 		0.2*in.standing[s.passage.Label] + 0.1*coverage(s, in.siblings) + 0.1*in.dwells(s)
 }
 
@@ -70,7 +71,12 @@ func asked(words []askedWord, term string) bool {
 
 // readability marks down what is hard to take in, or says little.
 func readability(q quote) float64 {
-	s, factor := q.main(), 1-0.05*float64(len(q.sentences)-1)
+	if q.asked && !q.sentences[0].listed && q.sentences[0].leansBack() {
+		return 0.8
+	} else if q.asked {
+		return 1
+	}
+	s, factor := q.main, 1-0.05*float64(min(len(q.sentences)-1, mostLeanedOn))
 	switch {
 	case s.words < 7 && !s.isTagline():
 		factor *= 0.85
@@ -98,11 +104,13 @@ const (
 	figure
 	reason
 	definition
+	series // steps, or the members of a set
 )
 
-var answerCues = sync.OnceValue(func() (cues struct{ figure, reason, because, defines *regexp.Regexp }) {
+var answerCues = sync.OnceValue(func() (cues struct{ figure, reason, series, because, defines *regexp.Regexp }) {
 	cues.figure = regexp.MustCompile(`^(?:when|wann|quand|cuando)\b|\bhow (?:many|much|long|old|big|large|far|often)\b|\b(?:what|which) (?:year|date|percent)|\bwie ?viel|когда|сколько|متي|多少|哪一?年|时候`)
 	cues.reason = regexp.MustCompile(`\b(?:why|warum|pourquoi)\b|почему|لماذا|为什么`)
+	cues.series = regexp.MustCompile(`\bhow (?:(?:do|can|should) (?:i|we|you)|to)\b|^(?:which|what) (?:\S+ ){0,2}\w{2,}[^isu\W]s (?:are|were|do|does|did|must|can|should|will)\b|^list\b|\b(?:steps|quels|quelles)\b|какие|哪些`)
 	cues.because = regexp.MustCompile(`\b(?:because|due to|so that|in order to|reason|caused?|since|weil|wegen|parce)\b|потому|из-за|بسبب|因为|由于`)
 	cues.defines = regexp.MustCompile(`^(?:\S+ ){1,6}?(?:\([^)]*\) )?(?:(?:is|are|was|were|ist|sind|est) (?:an?|the|defined as|eine?|une?)|means|refers to|provides|specifies|implements|-) |^[^,]{1,30}是`)
 	return cues
@@ -117,6 +125,8 @@ func answerKindOf(question string) answerKind {
 		return figure
 	case answerCues().reason.MatchString(folded):
 		return reason
+	case answerCues().series.MatchString(folded):
+		return series
 	case len(slices.DeleteFunc(text.Keywords(question), func(k text.Keyword) bool { return k.Kind == text.Framing })) <= broadQuestion:
 		return definition
 	}
@@ -124,9 +134,11 @@ func answerKindOf(question string) answerKind {
 }
 
 // fit is 1 for a sentence of the wanted kind.
-func (kind answerKind) fit(s *sourceSentence, words []askedWord) float64 {
-	fits := false
+func (kind answerKind) fit(q quote, words []askedWord) float64 {
+	s, fits := q.main, false
 	switch kind {
+	case series:
+		fits = q.asked || strings.Count(s.text, ", ") >= 3
 	case figure:
 		fits = slices.ContainsFunc(s.terms, func(term string) bool { return strings.ContainsFunc(term, unicode.IsDigit) && !asked(words, term) })
 	case reason:

@@ -37,6 +37,7 @@ type pick struct {
 	sentences []*sourceSentence
 	part      int
 	score     float64
+	list      bool // the sentences end with a whole list
 }
 
 func (t extractiveTurn) write(request agent.Request) string {
@@ -63,7 +64,7 @@ func (t extractiveTurn) write(request agent.Request) string {
 	case isBrief:
 		return e.brief(t.question, t.passages)
 	}
-	return e.answer()
+	return e.answer(t.question)
 }
 
 // wordsPerPick sets how many quotations a length allows, so that it is not
@@ -81,11 +82,11 @@ func (e *excerpts) choose(ranker *sentenceRanker, question string) {
 				next := lists[part][0]
 				lists[part], more = lists[part][1:], true
 				// Each part is answered, even if that takes more than the room.
-				if e.add(pick{next.sentences, part, next.score}, round == 0) {
+				if e.add(pick{next.sentences, part, next.score, next.list}, round == 0) {
 					break
 				}
 				// One sentence may answer two parts.
-				e.answered[part] = e.answered[part] || e.taken[next.main()]
+				e.answered[part] = e.answered[part] || e.taken[next.main]
 			}
 		}
 	}
@@ -97,11 +98,11 @@ func (e *excerpts) choose(ranker *sentenceRanker, question string) {
 func giveToBestPart(lists [][]quote) {
 	best := map[*sourceSentence]float64{}
 	for _, q := range slices.Concat(lists...) {
-		best[q.main()] = max(best[q.main()], q.score)
+		best[q.main] = max(best[q.main], q.score)
 	}
 	for i, list := range lists {
 		if len(list) > 1 {
-			rest := slices.DeleteFunc(list[1:], func(q quote) bool { return q.score < best[q.main()] })
+			rest := slices.DeleteFunc(list[1:], func(q quote) bool { return q.score < best[q.main] })
 			lists[i] = list[:1+len(rest)]
 		}
 	}
@@ -135,8 +136,8 @@ const fewPicks = 5
 // the answer to what those only name.
 func (e *excerpts) addSequels(sentences []*sourceSentence) {
 	for i := 0; i < min(len(e.picks), 2) && len(e.picks) < fewPicks; i++ {
-		last := e.picks[i].sentences[len(e.picks[i].sentences)-1]
-		if at := last.position + 1; at < len(sentences) && sentences[at].previous == last && !sentences[at].opens && sentences[at].shape == whole {
+		last := e.picks[i].last()
+		if at := last.position + 1; at < len(sentences) && sentences[at].previous == last && !sentences[at].opens && sentences[at].shape == whole && !sentences[at].leadsList() {
 			e.add(pick{sentences: sentences[at].withContext(), part: e.picks[i].part}, false)
 		}
 	}
@@ -145,7 +146,7 @@ func (e *excerpts) addSequels(sentences []*sourceSentence) {
 // chooseOpenings serves "summarise this page": it takes each paragraph's first sentence.
 func (e *excerpts) chooseOpenings(sentences []*sourceSentence) {
 	for _, s := range sentences {
-		if s.opens && s.shape == whole && len(e.picks) < e.most {
+		if s.opens && s.shape == whole && !s.leadsList() && len(e.picks) < e.most {
 			e.add(pick{sentences: s.withContext()}, len(e.picks) == 0)
 		}
 	}
@@ -158,10 +159,12 @@ func (e *excerpts) add(p pick, needed bool) bool {
 		return false
 	}
 	fingerprint := text.NewFingerprint(sentences[len(sentences)-1].text)
-	if slices.ContainsFunc(e.prints, fingerprint.Repeats) {
+	fresh := slices.DeleteFunc(slices.Clone(sentences), func(s *sourceSentence) bool { return e.taken[s] })
+	// A list with one line quoted elsewhere would have a hole in it.
+	holed := p.list && slices.ContainsFunc(sentences, func(s *sourceSentence) bool { return s.listed && e.taken[s] })
+	if holed || slices.ContainsFunc(e.prints, fingerprint.Repeats) {
 		return false
 	}
-	fresh := slices.DeleteFunc(slices.Clone(sentences), func(s *sourceSentence) bool { return e.taken[s] })
 	words := 0
 	for _, s := range fresh {
 		words += s.words
@@ -177,23 +180,16 @@ func (e *excerpts) add(p pick, needed bool) bool {
 	// What leans on an earlier pick must stand right after it, wherever that goes.
 	for i := range e.picks {
 		if earlier := e.picks[i].sentences; len(fresh) < len(sentences) && earlier[len(earlier)-1] == fresh[0].previous {
-			e.picks[i].sentences = append(earlier, fresh...)
+			e.picks[i].sentences, e.picks[i].list = slices.Concat(earlier, fresh), p.list || e.picks[i].list
 			return true
 		}
 	}
-	e.picks = append(e.picks, pick{fresh, p.part, p.score})
+	e.picks = append(e.picks, pick{fresh, p.part, p.score, p.list})
 	return true
 }
 
 func (p pick) first() *sourceSentence { return p.sentences[0] }
-
-func (p pick) markdown() string {
-	var cited []string
-	for _, s := range p.sentences {
-		cited = append(cited, report.Escape(s.text)+" ["+s.passage.Label+"]")
-	}
-	return strings.Join(cited, " ")
-}
+func (p pick) last() *sourceSentence  { return p.sentences[len(p.sentences)-1] }
 
 // unanswered returns the parts of the question that got no quotation.
 func (e *excerpts) unanswered() []text.Facet {
@@ -206,14 +202,11 @@ func (e *excerpts) unanswered() []text.Facet {
 	return parts
 }
 
-func (e *excerpts) answer() string {
+func (e *excerpts) answer(question string) string {
 	const mostInAnswer = 3
-	var paragraphs []string
-	for _, p := range e.picks[:min(len(e.picks), max(mostInAnswer, len(e.parts)))] {
-		paragraphs = append(paragraphs, p.markdown())
-	}
+	said := []string{paragraphs(e.picks[:min(len(e.picks), max(mostInAnswer, len(e.parts)))], question)}
 	for _, part := range e.unanswered() {
-		paragraphs = append(paragraphs, "Nothing was found on “"+report.Escape(part.Name)+"”.")
+		said = append(said, "Nothing was found on “"+report.Escape(part.Name)+"”.")
 	}
-	return strings.Join(paragraphs, "\n\n")
+	return strings.Join(said, "\n\n")
 }
