@@ -24,8 +24,15 @@ func Introduces(line string) bool {
 
 var enumerator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\(?(?:[a-z]|[ivx]{2,4})\) `) })
 
-// Listed reports whether p holds list items, or is a lettered clause such as "(a) You must".
-func (p Passage) Listed() bool { return p.Item || p.Form == Prose && enumerator().MatchString(p.Text) }
+// Listed reports whether p holds list items, or is in a lettered clause such as "(a) You must".
+func (p Passage) Listed() bool {
+	line := p.Text
+	if whole := p.Source.Text; p.End <= len(whole) { // a long clause is several passages
+		from := max(0, p.Start-mostListBytes)
+		line = whole[from+strings.LastIndexByte(whole[from:p.Start], '\n')+1:]
+	}
+	return p.Item || p.Form == Prose && enumerator().MatchString(line)
+}
 
 // restOfList returns the other passages of the list that p is in or leads
 // into, with its lead-in. "To submit a claim:" says nothing without its steps,

@@ -166,3 +166,12 @@ func TestRankGivesATurnToATitleThatHoldsASeparator(t *testing.T) {
 		t.Errorf("the first passages are of %q", got)
 	}
 }
+
+func TestALongClauseIsListedToItsEnd(t *testing.T) {
+	source := &Source{Text: "(a) Pay. Then wait.\nLeave.", Blocks: []Block{{End: 8}, {Start: 9, End: 19}, {Start: 20, End: 26}}}
+	for i, passage := range source.Passages() {
+		if passage.Listed() != (i < 2) {
+			t.Errorf("%q: Listed is %v", passage.Text, passage.Listed())
+		}
+	}
+}
