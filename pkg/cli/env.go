@@ -51,7 +51,7 @@ func (e *Env) Desk(ctx context.Context) (*desk.Desk, error) {
 			response, err := terminalAsker{env: e}.Ask(ctx, agent.Question{
 				Kind:   agent.Approval,
 				Prompt: "Trust " + path + "?",
-				Detail: "This config was found in the working directory. It:\n- " + strings.Join(risks, "\n- "),
+				Detail: "It was found in the working directory, and may have come with a download. It:\n- " + strings.Join(risks, "\n- "),
 			})
 			return response.Yes, err
 		}

@@ -162,14 +162,15 @@ func (d *Desk) publish(ctx context.Context, run *agent.Run, writer brief.Writer,
 	if err != nil {
 		return nil, err
 	}
+	claims := brief.ClaimsOf(draft.Report)
 	return &BriefResult{
 		Path:    d.Shorten(path),
 		Run:     run.ID,
 		Model:   draft.Model,
 		Summary: draft.Report.Summary(),
 		Notices: draft.Notices,
-		Sources: d.sourcesOf(draft.Report),
-		Claims:  brief.ClaimsOf(draft.Report),
+		Sources: d.sourcesOf(claims, &run.Seen.Evidence),
+		Claims:  claims,
 		Usage:   agent.UsageOf(run.Events()),
 	}, nil
 }

@@ -55,7 +55,8 @@ func (t *turn) check(ctx context.Context, outcome agent.Outcome) error {
 			return err
 		}
 	}
-	t.reply.Sources, t.reply.Claims = t.sourcesOf(answer), brief.ClaimsOf(answer)
+	t.reply.Claims = brief.ClaimsOf(answer)
+	t.reply.Sources = t.sourcesOf(t.reply.Claims, &t.run.Seen.Evidence)
 	mark := ""
 	if !cites && len(answer.Claims) >= manyUncited {
 		mark = wholeMark

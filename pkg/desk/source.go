@@ -1,7 +1,8 @@
 package desk
 
 import (
-	"opco/pkg/report"
+	"opco/pkg/brief"
+	"opco/pkg/evidence"
 )
 
 // Source is a source that a brief or a reply rests on.
@@ -13,16 +14,17 @@ type Source struct {
 	Date  string `json:"date,omitempty"`
 }
 
-// sourcesOf lists the sources behind a report's verified claims, in order of first use.
-func (d *Desk) sourcesOf(checked *report.Report) []Source {
+// sourcesOf lists the sources behind the verified claims, in order of first use.
+func (d *Desk) sourcesOf(claims []brief.Claim, shown *evidence.Set) []Source {
 	sources := []Source{}
 	listed := map[string]bool{}
-	for _, claim := range checked.Claims {
-		for _, quotation := range claim.Support {
-			id, source := quotation.Passage.SourceLabel(), quotation.Passage.Source
-			if !claim.Verdict.Failed() && !listed[id] && source.URL != "" {
-				listed[id] = true
-				sources = append(sources, Source{ID: id, URL: d.Shorten(source.URL), Title: source.Title, Date: source.Date})
+	for _, claim := range claims {
+		for _, quote := range claim.Quotes {
+			for _, passage := range shown.Cited(quote.Label) {
+				if id, source := passage.SourceLabel(), passage.Source; !claim.Verdict.Failed() && !listed[id] && source.URL != "" {
+					listed[id] = true
+					sources = append(sources, Source{ID: id, URL: d.Shorten(source.URL), Title: source.Title, Date: source.Date})
+				}
 			}
 		}
 	}

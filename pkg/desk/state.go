@@ -93,18 +93,7 @@ func (d *Desk) BriefState(ctx context.Context, id string) (BriefState, error) {
 			state.Claims = claims
 		}
 	}
-	listed := map[string]bool{}
-	for _, claim := range state.Claims {
-		for _, quote := range claim.Quotes {
-			for _, passage := range shown.Evidence.Cited(quote.Label) {
-				if label, source := passage.SourceLabel(), passage.Source; !claim.Verdict.Failed() && !listed[label] && source.URL != "" {
-					listed[label] = true
-					state.Sources = append(state.Sources, Source{ID: label, URL: d.Shorten(source.URL), Title: source.Title, Date: source.Date})
-				}
-			}
-		}
-	}
-	state.Path = d.locate(ctx, record)
+	state.Sources, state.Path = d.sourcesOf(state.Claims, &shown.Evidence), d.locate(ctx, record)
 	return state, nil
 }
 
