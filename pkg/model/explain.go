@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bufio"
 	"cmp"
 	"crypto/tls"
 	"errors"
@@ -45,6 +46,8 @@ func (e *endpoint) explain(err error) (problem *fault.Error, retry bool) {
 		return failed(fault.Failed).Next("reword the request, or use another model"), false
 	case errors.As(err, &tooLong):
 		return fault.New(fault.Outage, "%s sent more than %d MB in one reply", e.server(), maxBody>>20).Next("use another model"), false
+	case errors.Is(err, bufio.ErrTooLong):
+		return fault.New(fault.Outage, "%s sent a line that does not end", e.server()).Next("use another model"), false
 	case errors.Is(err, errStalled):
 		return failed(fault.Outage).Next("try again; give a slow server longer with %s=15m", timeoutVariable), true
 	}

@@ -48,6 +48,7 @@ func TestRefusalsAreNamedAndRetriedOnlyWhenThatMayHelp(t *testing.T) {
 		{200, `<!doctype html><title>Chat</title>`, fault.Usage, "base_url", 1},
 		{200, `{"error":"Unexpected endpoint or method."}`, fault.Usage, "base_url", 1},
 		{200, ``, fault.Outage, "ended before", maxAttempts},
+		{200, "data: " + strings.Repeat("a", 33<<20), fault.Outage, "a line that does not end", 1},
 		{200, streamOf(`{"error":{"code":402,"message":"Insufficient credits"}}`).body, fault.NoCredit, "Insufficient credits", 1},
 		{200, streamOf(deltaOf(`{"content":"Half"}`), finishWith("content_filter")).body, fault.Failed, "content filter", 1},
 	} {
