@@ -170,7 +170,9 @@ func (c *contest) rehearse(ctx context.Context, topics []topic) (vectors int, er
 		},
 	})
 	defer world.Close()
-	if _, _, err := c.peer.research(ctx, filepath.Join(c.env.scratch, "rehearsal"), world, texts...); err != nil {
+	understudy := *c.peer
+	understudy.rehearsing = true
+	if _, _, err := understudy.research(ctx, filepath.Join(c.env.scratch, "rehearsal"), world, texts...); err != nil {
 		return 0, err
 	}
 	return c.peer.vectorsComputed(ctx)

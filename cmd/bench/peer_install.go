@@ -17,7 +17,7 @@ import (
 const (
 	peerVersion = "0.15.1"
 	// peerThreshold is the similarity from which the peer keeps a chunk. It is
-	// the peer's own default: lower ones add to its tokens, and not to its answers.
+	// the peer's own default: lower ones add much to its tokens and little to its answers.
 	peerThreshold = 0.35
 )
 
@@ -34,6 +34,7 @@ type peer struct {
 	// tables holds tiktoken's files, and embeddings is the address of the model that the peer ranks with.
 	tables, embeddings string
 	threshold          float64
+	rehearsing         bool
 }
 
 func (p *peer) python() string { return filepath.Join(p.dir, "bin", "python") }
@@ -136,6 +137,10 @@ func (p *peer) research(ctx context.Context, dir string, world *lab.Lab, topics 
 		fmt.Sprintf(`EMBEDDING_KWARGS={"openai_api_base": %q, "check_embedding_ctx_length": false}`, p.embeddings),
 		fmt.Sprint("SIMILARITY_THRESHOLD=", p.threshold),
 		"TIKTOKEN_CACHE_DIR=" + p.tables,
+	}
+	if p.rehearsing {
+		// It embeds nothing when a query's pages are short, and which query gets a page varies from run to run.
+		cmd.Env = append(cmd.Env, "COMPRESSION_THRESHOLD=0")
 	}
 	used, err := measure(cmd)
 	if report, _ := os.ReadFile(filepath.Join(dir, "report.md")); err != nil || len(report) == 0 {
