@@ -21,7 +21,7 @@ var (
 	standsAlone = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?:\bsuch as|\bthis (?:license|agreement|document|paper|report|study|article|package|library|module|project|repository|specification|guide|manual|year)\b` +
 			`|^it(?: is|'s| was) (?:not |also |often )?(?:an error|a good idea|(?:im)?possible|important|necessary|(?:il)?legal|safe|best|easy|common|recommended|` +
-			`estimated|thought|believed|(?:un)?likely|(?:un)?clear|useful|worth) (?:to|that|if|for|whether|noting)\b|^es (?:gibt|gab)\b)`)
+			`estimated|thought|believed|(?:un)?likely|(?:un)?clear|useful|worth) (?:to|that|if|for|whether|noting)\b|^es (?:gibt|gab)\b|\b(?:makes?|made) it (?:easy|easier|hard|harder|(?:im)?possible|difficult|clear)\b)`)
 	})
 	// laterReference may point inside its own sentence, so it counts only after another in the paragraph.
 	laterReference = sync.OnceValue(func() *regexp.Regexp {
@@ -39,6 +39,9 @@ var (
 			// A pronoun or a connective early in the sentence, before any noun that it could stand for.
 			`|(?:\w+ ){1,2}(?:this|these|those|such|dies\w*)\b` +
 			`|(?:in|on|at|by|for|with|under|after|before|during|when|if|since|because|all|many|most|some|one|now|today|\w+ly) (?:of )?(?:he|she|they|his|her|their|its)\b` +
+			`|(?:\S+ ){1,2}(?:it|them|they)\b|(?:in|on|at|by|for|with|without|under|after|before|during) (?:an? |the )?(?:\S+ ){1,2}(?:it|they)\b` +
+			// A quantifier with a verb where its noun would be: "Each starts", but not "Each process".
+			`|(?:each|one|some|all|many|most|several|none) (?:is|are|was|were|has|have|had|can|may|must|will|that|also|then)\b|(?:each|one) [a-z]+[^siu\W]s\b` +
 			`|(?:if|when|once|because|since|as|although|while|after|before|note that) it\b` +
 			`|(?:in|on|by|after|during|at|from|since|today|now)\b[^,]{0,30}, (?:` + pronoun + `)\b)` +
 			`|^\(|^[^,]{0,25}, (?:this|these)\b|^[^,;]{0,50}\b(?:is|are|was|were|will|can) (?:then|therefore|thus|instead)\b|\bof (?:these|those) \w+s\b|\bin that \w+\.` +

@@ -99,6 +99,25 @@ func TestExtractiveLeavesNoPronounDangling(t *testing.T) {
 	}
 }
 
+func TestExtractiveKnowsWhatCannotStandAlone(t *testing.T) {
+	for sentence, want := range map[string]bool{
+		"Each is held to a budget.":         true,
+		"Each starts with only its task.":   true,
+		"Some have no engine.":              true,
+		"Whoever holds it can read a file.": true,
+		"On a terminal it then asks.":       true,
+		"Ctrl-C pauses it.":                 true,
+		"Each process has a budget.":        false,
+		"Some ships have no engine.":        false,
+		"Go makes it easy to test.":         false,
+		"A tug waits until it is called.":   false,
+	} {
+		if got := (&sourceSentence{text: sentence, opens: true}).leansBack(); got != want {
+			t.Errorf("%q: leans back is %v", sentence, got)
+		}
+	}
+}
+
 func TestExtractiveLeadsWithTheDefinition(t *testing.T) {
 	if _, claims := quotations(t, briefOn("What is a queue?"), labelled(queueManual)); len(claims) == 0 || !strings.HasPrefix(claims[0], "A queue is a list") {
 		t.Errorf("got %q", claims)
