@@ -40,6 +40,7 @@ type Store struct {
 	queue queue
 
 	patience   time.Duration // how long to wait for another process's write
+	gaveUp     time.Time     // when the last write ran out of it; guarded by turn
 	cacheBytes int64
 	leases     leases
 }

@@ -193,6 +193,9 @@ func TestStorageFaultsSayWhatToDo(t *testing.T) {
 			}
 			s.patience = 0
 			expectStorage(t, s.Remember(ctx, "k", "v"), "close the program")
+			// The next write would never end if it waited in full.
+			s.patience = time.Hour
+			expectStorage(t, s.Remember(ctx, "k", "v"), "close the program")
 			return nil
 		}))
 	})

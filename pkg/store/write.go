@@ -94,6 +94,10 @@ func (s *Store) exec(ctx context.Context, statement string, args ...any) (change
 }
 
 func (s *Store) transact(ctx context.Context, deadline time.Time, change func(*sql.Tx) error) error {
+	// A run that has waited in vain must not wait as long again for each write that closes it.
+	if time.Since(s.gaveUp) < s.patience {
+		deadline = time.Now().Add(time.Second)
+	}
 	tx, err := s.writer.Begin()
 	for ; busy(err) && time.Now().Before(deadline); tx, err = s.writer.Begin() {
 		// SQLite has waited already, except while a new file turns to WAL.
@@ -102,6 +106,9 @@ func (s *Store) transact(ctx context.Context, deadline time.Time, change func(*s
 			return ctx.Err()
 		case <-time.After(time.Millisecond):
 		}
+	}
+	if s.gaveUp = (time.Time{}); busy(err) {
+		s.gaveUp = time.Now()
 	}
 	if err != nil {
 		return s.explain(err)
