@@ -172,7 +172,7 @@ func TestPathsAreConfined(t *testing.T) {
 		r.want(403, chatRoute, fmt.Sprintf(`{"text": "vault", "from": [%q]}`, path))
 		r.want(403, "POST /api/v1/verify", fmt.Sprintf(`{"report": %q}`, path))
 		cited := fmt.Sprintf(`{"markdown": "The vault of the harbour holds 12 ships ([notes](%s))."}`, path)
-		if path != "settings.yaml" && !strings.HasPrefix(path, "https:") && strings.Contains(r.want(200, "POST /api/v1/verify", cited), "77") {
+		if path != "settings.yaml" && !strings.HasPrefix(path, "https:") && strings.Contains(r.want(200, "POST /api/v1/verify", cited), "holds 77") {
 			t.Errorf("a citation read %s", path)
 		}
 	}

@@ -97,13 +97,18 @@ func send(w http.ResponseWriter, status int, contentType string, body []byte) {
 	_, _ = w.Write(body) // a client that has left needs no answer
 }
 
+// lingerBytes is how much past the limit is read and dropped. A client that is
+// cut off while it still sends sees a reset, and never the refusal.
+const lingerBytes = 16 << 20
+
 func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
 	oversize := fault.New(tooLarge, "the body is larger than %d bytes", limit).Next("put long text in a file of the desk, and name that")
-	if r.ContentLength > limit {
+	if r.ContentLength > limit && (r.Header.Get("Expect") != "" || r.ContentLength > limit+lingerBytes) {
 		return nil, oversize
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		_, _ = io.CopyN(io.Discard, r.Body, lingerBytes) // the refusal stands either way
 		return nil, oversize
 	} else if err != nil {
 		return nil, fault.New(fault.Usage, "the body was cut short: %w", err)
