@@ -33,7 +33,7 @@ func (w Writer) research(ctx context.Context, run *agent.Run, request Request) (
 			return research{}, err
 		}
 		// Calculations prove nothing by themselves.
-		passages := passagesIn(first.Messages)
+		passages := agent.PassagesIn(first.Messages)
 		if slices.ContainsFunc(passages, func(passage evidence.Passage) bool { return passage.Source.URL != "" }) {
 			return research{Outcome: first, passages: passages}, nil
 		}
@@ -51,14 +51,6 @@ func (w Writer) research(ctx context.Context, run *agent.Run, request Request) (
 	return research{Outcome: second, passages: passages}, err
 }
 
-func passagesIn(messages []agent.Message) []evidence.Passage {
-	var passages []evidence.Passage
-	for _, message := range messages {
-		passages = append(passages, message.Passages...)
-	}
-	return passages
-}
-
 // LookUp runs queries through whichever search tools the agent has, without asking its model.
 func LookUp(ctx context.Context, run *agent.Run, searcher *agent.Agent, queries []string) ([]evidence.Passage, error) {
 	arguments, err := json.Marshal(map[string][]string{"queries": queries})
@@ -72,7 +64,7 @@ func LookUp(ctx context.Context, run *agent.Run, searcher *agent.Agent, queries 
 		}
 	}
 	results, err := searcher.Invoke(ctx, run, calls...)
-	return passagesIn(results), err
+	return agent.PassagesIn(results), err
 }
 
 // partsNotFound lists the parts of a topic that no passage bears on.

@@ -65,9 +65,10 @@ func obedient(request lab.Request) lab.Reply {
 func lastResults(world *lab.Lab) string {
 	results := ""
 	for _, message := range lastRequest(world).Messages {
-		if message.Role == "user" {
+		switch message.Role {
+		case "user":
 			results = ""
-		} else if message.Role == "tool" {
+		case "tool":
 			results += message.Text + "\n"
 		}
 	}

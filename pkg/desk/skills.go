@@ -25,7 +25,7 @@ func (d *Desk) Skill(name string) (string, error) {
 	skills, problems := d.Skills()
 	skill, err := tools.SkillNamed(skills, name)
 	if err != nil && len(problems) > 0 {
-		err = fmt.Errorf("%w (not usable: %v)", err, problems[0])
+		err = fmt.Errorf("%w (not usable: %w)", err, problems[0])
 	}
 	return skill.Body, err
 }

@@ -121,4 +121,3 @@ func (f *Fetcher) downloadRobots(ctx context.Context, address string) (robotRule
 	}
 	return parseRobots(string(body)), nil
 }
-

@@ -104,7 +104,8 @@ func TestAComparisonWaitsForItsThingsAlone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const topic = "Compare Rotterdam, Hamburg, Antwerp and Valencia"
 		w := &world{hits: map[string][]string{topic: {"slow.example"}}, pages: map[string]page{"slow.example": {text: filler, delay: slow}}}
-		for _, name := range text.Parts(topic) {
+		ports := []string{"Rotterdam", "Hamburg", "Antwerp", "Valencia"}
+		for _, name := range ports {
 			mention := name + "-news.example"
 			w.hits[name] = []string{mention, mention + "/2", mention + "/3", mention + "/4", name + ".example"}
 			for _, hit := range w.hits[name] {
@@ -112,7 +113,7 @@ func TestAComparisonWaitsForItsThingsAlone(t *testing.T) {
 			}
 			w.pages[name+".example"] = page{title: name, text: name + " is a port.", delay: median}
 		}
-		got, took := newTrial(t, Options{Engine: w, Reader: w, Topic: topic}).find(t, text.Parts(topic)...)
+		got, took := newTrial(t, Options{Engine: w, Reader: w, Topic: topic}).find(t, ports...)
 		expect(t, got, "Rotterdam is a port", "Valencia is a port")
 		if took != searchDelay+waitForFavourite {
 			t.Errorf("took %v", took)

@@ -28,22 +28,13 @@ func (f Facet) String() string {
 	return f.Query
 }
 
-// Parts returns the things that a comparison names, or the questions that a
-// topic of several parts asks. It is nil for a topic of one part.
-func Parts(topic string) []string {
-	var parts []string
-	for _, facet := range Facets(topic) {
-		parts = append(parts, facet.String())
-	}
-	return parts
-}
-
 const (
 	maxFacets     = 12
 	maxTopicBytes = 2000
 )
 
-// Facets is Parts with a query for each part.
+// Facets returns the things that a comparison names, or the questions that a
+// topic of several parts asks. It is nil for a topic of one part.
 func Facets(topic string) []Facet {
 	if len(topic) > maxTopicBytes {
 		return nil

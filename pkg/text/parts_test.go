@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func TestParts(t *testing.T) {
+func TestFacetNames(t *testing.T) {
 	for topic, want := range map[string]string{
 		"Compare Acme, Globex, Initech, Umbrella and Stark Industries on pricing": "Acme|Globex|Initech|Umbrella|Stark Industries",
 		"Compare the 2025 revenue and margins of Acme, Globex, and Initech.":      "Acme|Globex|Initech",
@@ -35,8 +35,12 @@ func TestParts(t *testing.T) {
 		"Summarise https://example.com/a?b=c": "",
 		"中华人民共和国的人口":                          "",
 	} {
-		if got := strings.Join(Parts(topic), "|"); got != want {
-			t.Errorf("Parts(%q) = %q, want %q", topic, got, want)
+		var parts []string
+		for _, facet := range Facets(topic) {
+			parts = append(parts, facet.String())
+		}
+		if got := strings.Join(parts, "|"); got != want {
+			t.Errorf("Facets(%q) = %q, want %q", topic, got, want)
 		}
 	}
 }
