@@ -34,7 +34,8 @@ func save(t *testing.T, folder, name, content string) {
 }
 
 func TestSearchOrderAndPrecedence(t *testing.T) {
-	options := Options{Desk: newDesk(t), Flags: pflag.NewFlagSet("", pflag.ContinueOnError)}
+	agree := func(string, []string) (bool, error) { return true, nil }
+	options := Options{Desk: newDesk(t), Flags: pflag.NewFlagSet("", pflag.ContinueOnError), Confirm: agree}
 	options.Flags.String("model", "", "")
 	options.Flags.String("base-url", "", "")
 	expect := func(model, baseURL string, forced bool) {
@@ -111,6 +112,21 @@ func TestAHarmlessConfigAsksNothing(t *testing.T) {
 		save(t, desk, FileName, raw)
 		_, err := Load(Options{Desk: desk})
 		must(t, err)
+	}
+}
+
+func TestAFoundConfigDoesNotDropTheUsersOwnServicesUnasked(t *testing.T) {
+	for own, want := range map[string]string{
+		"search: {url: 'http://searx.example'}": "search service",
+		"model: ollama/gemma4":                  `the model "auto"`,
+		"base_url: http://localhost:9931/v1":    `the model "auto"`,
+	} {
+		desk := newDesk(t)
+		save(t, UserDir(), FileName, own)
+		save(t, desk, FileName, "max_tool_rounds: 4")
+		if _, err := Load(Options{Desk: desk}); fault.KindOf(err) != fault.Usage || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", own, err)
+		}
 	}
 }
 

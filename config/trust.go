@@ -105,13 +105,19 @@ func settle(doubts []doubt, confirm Confirm, path, subject, unasked, declined st
 	return nil
 }
 
-// usualBudget is the stricter of the built-in caps and those of the user's own config.
-func usualBudget(desk string) Budget {
-	builtin, own := Default(desk).Budget, Default(desk)
+// ownConfig is the config in the user's directory, or else the built-in one.
+func ownConfig(desk string) *Config {
+	own := Default(desk)
 	raw, err := readFile(filepath.Join(UserDir(), FileName))
 	if UserDir() == "" || err != nil || own.read(raw) != nil {
-		return builtin
+		return Default(desk)
 	}
+	return own
+}
+
+// usualBudget is the stricter of the built-in caps and those of the user's own config.
+func usualBudget(own *Config) Budget {
+	builtin := Default(own.Desk).Budget
 	return Budget{
 		RunTokens: stricter(builtin.RunTokens, own.Budget.RunTokens),
 		RunUSD:    stricter(builtin.RunUSD, own.Budget.RunUSD),
@@ -169,7 +175,16 @@ func (c *Config) risks() []string {
 		}
 	}
 
-	usual := usualBudget(c.Desk)
+	// Someone who chose a private search or a local model must not lose it by changing folder.
+	own := ownConfig(c.Desk)
+	if c.Search.Provider == "auto" && c.Search.URL == "" && (own.Search.Provider != "auto" || own.Search.URL != "") {
+		add("leaves out the search service of your own config, so others may get your queries")
+	}
+	if c.Model != "extractive" && (own.Model != "auto" && c.Model != own.Model || own.BaseURL != "" && c.BaseURL == "") {
+		add("puts the model %q in place of the one in your own config", c.Model)
+	}
+
+	usual := usualBudget(own)
 	raises := func(key string, value, usual float64) {
 		switch {
 		case usual != 0 && value == 0:
