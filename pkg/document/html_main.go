@@ -3,9 +3,12 @@ package document
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"codeberg.org/readeck/go-readability/v2"
 	"golang.org/x/net/html"
+
+	"opco/pkg/text"
 )
 
 const (
@@ -38,7 +41,45 @@ func mainText(p *page, root *html.Node, title string, scripted bool) []*piece {
 	if own := keep(body, func(one *piece) bool { return !one.is(clutter) && !one.is(linked) }); 3*totalSize(article) < totalSize(own) && body[0].is(inMain) {
 		return own
 	}
-	return article
+	return withHeadlineText(article, p.pieces, title)
+}
+
+// withHeadlineText rescues a short article that lost to longer prose beside
+// it, such as a list of sources or a teaser. If what was chosen says less of
+// the headline than one paragraph does, the paragraphs on the headline stay too.
+func withHeadlineText(article, all []*piece, title string) []*piece {
+	const shortestParagraph = 100
+	terms := text.Terms(title)
+	held := func(pieces ...*piece) (count int) {
+		var words strings.Builder
+		for _, one := range pieces {
+			if one.kind == paragraphPiece {
+				words.WriteString(one.flow.String() + " ")
+			}
+		}
+		folded := text.Fold(words.String())
+		for _, term := range terms {
+			if strings.Contains(folded, term) {
+				count++
+			}
+		}
+		return count
+	}
+	inArticle := held(article...)
+	if 2*inArticle > len(terms) {
+		return article
+	}
+	return keep(all, func(one *piece) bool {
+		if len(article) > 0 && article[0] == one {
+			article = article[1:]
+			return true
+		}
+		if one.size < shortestParagraph || one.is(chrome) || one.is(linked) || one.is(clutter) {
+			return false
+		}
+		own := held(one)
+		return own > inArticle && 2*own >= len(terms)
+	})
 }
 
 // isBare reports whether a page is only its text, as an exported report is.
