@@ -188,3 +188,17 @@ func TestInterruptClosesTheRecord(t *testing.T) {
 		t.Errorf("status %q, %v, events %+v", record.Status, err, events)
 	}
 }
+
+func TestATeaserIsEvidenceForABriefAndAWallForACheck(t *testing.T) {
+	const opening = "Container throughput in Rotterdam rose 3.1% in 2025."
+	page := lab.Page{Title: "Port news", Text: opening, Body: `<html><head><title>Port news</title>` +
+		`<script type="application/ld+json">{"isAccessibleForFree": false}</script></head><body><p>` + opening + `</p></body></html>`}
+	d, world := labDesk(t, lab.Options{Pages: []lab.Page{page}}, "")
+	if _, markdown := mustBrief(t, d, about(portTopic), Door{}); !strings.Contains(markdown, opening) || !strings.Contains(markdown, "paywall") {
+		t.Errorf("brief:\n%s", markdown)
+	}
+	result, _ := d.Verify(t.Context(), VerifyRequest{Markdown: "Antwerp shipped more cars ([news](" + world.PageURL(page) + "))."}, Door{})
+	if result == nil || result.Claims[0].Verdict != report.Unreachable {
+		t.Errorf("verify = %+v", result)
+	}
+}

@@ -87,14 +87,24 @@ var missingPage = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(error )?404( error| not found)?( ?[-:|] .*)?$|^(404\W+)?(page )?not found\W*( [-:|] .*)?$`)
 })
 
+// TeaserError is a paywall that shows the start of its article. Research may
+// quote that, but no check can conclude that the article lacks anything.
+type TeaserError struct {
+	error
+	Source *evidence.Source
+}
+
+func (e *TeaserError) Unwrap() error { return e.error }
+
 // notThePage recognises a text that a site shows in place of the page.
 func notThePage(source *evidence.Source, body []byte) error {
 	if len(source.Text) > maxNoticeBytes {
 		return nil
 	}
+	var inMarkup error
 	if len(source.Text) < littleText {
-		if err := wallInMarkup(body); err != nil {
-			return err
+		if inMarkup = wallInMarkup(body); inMarkup != nil && !paidArticle().Match(body) {
+			return inMarkup
 		}
 		if missingPage().MatchString(text.Fold(source.Title)) {
 			return fault.New(fault.NotFound, "a dead link (the site says that the page was not found)")
@@ -108,6 +118,10 @@ func notThePage(source *evidence.Source, body []byte) error {
 		if notice.fills(sentences) {
 			return wall(notice.what)
 		}
+	}
+	if inMarkup != nil {
+		source.Gap = "the rest may be behind a paywall"
+		return &TeaserError{error: inMarkup, Source: source}
 	}
 	return nil
 }

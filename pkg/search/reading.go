@@ -1,6 +1,7 @@
 package search
 
 import (
+	"errors"
 	"net/url"
 	"strings"
 	"time"
@@ -59,6 +60,9 @@ func (s *Session) read(hit Hit, named bool) *reading {
 
 func (s *Session) load(page *reading, hit Hit) {
 	source, notice, err := s.get(fetch.Request{URL: hit.URL, Named: page.named}, hit.Paper)
+	if teaser, ok := errors.AsType[*fetch.TeaserError](err); ok {
+		source, err = teaser.Source, nil
+	}
 	var filtered string
 	var folded []string
 	if err == nil {
