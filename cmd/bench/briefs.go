@@ -106,7 +106,8 @@ func benchBatch(ctx context.Context, env *environment) error {
 		}
 		var topics strings.Builder
 		for i := range size {
-			fmt.Fprintf(&topics, "%s (%d)\n", questions[i*13%len(questions)].Question, i)
+			// There are fewer questions than topics, and a batch drops repeats.
+			fmt.Fprintln(&topics, strings.Repeat("Explain: ", i/len(questions))+questions[i*13%len(questions)].Question)
 		}
 		if err := desk.write("topics.txt", topics.String()); err != nil {
 			return err

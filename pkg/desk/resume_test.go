@@ -158,3 +158,15 @@ func TestABatchDoesOnlyWhatIsLeft(t *testing.T) {
 		t.Errorf("briefs = %q", files)
 	}
 }
+
+func TestARunWhoseStatusWasNotWrittenEndsAsItsLastEventSays(t *testing.T) {
+	d, _ := labDesk(t, lab.Options{}, "")
+	result, _ := mustBrief(t, d, about(portTopic), Door{})
+	db, _ := d.Store()
+	if err := db.EndRun(t.Context(), result.Run, store.Running, ""); err != nil {
+		t.Fatal(err)
+	}
+	if state, err := d.BriefState(t.Context(), result.Run); err != nil || state.Status != store.Done || state.Path != result.Path {
+		t.Errorf("state = %+v, %v", state, err)
+	}
+}

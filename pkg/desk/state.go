@@ -1,6 +1,7 @@
 package desk
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"path/filepath"
@@ -48,12 +49,20 @@ func (d *Desk) BriefRun(ctx context.Context, id string) (store.Run, error) {
 	// A lease that is asked for with no time to wait is given only if it is free.
 	now, cancel := context.WithCancel(ctx)
 	cancel()
-	release, err := db.Lease(now, "run/"+id)
-	if err != nil {
+	release, leaseErr := db.Lease(now, "run/"+id)
+	if leaseErr == nil {
+		defer release()
+	} else if fault.KindOf(leaseErr) != fault.Storage {
 		return record, nil
 	}
-	defer release()
-	if record, err = db.Run(ctx, id); record.Status == store.Running {
+	if record, err = db.Run(ctx, id); err != nil || record.Status != store.Running {
+		return record, err
+	}
+	// A disk that filled up may have taken the run's last event, and not its status.
+	events, err := db.Events(ctx, id)
+	if last := len(events) - 1; last >= 0 && events[last].Kind == agent.StopEvent && events[last].Step == "" {
+		record.Status = cmp.Or(string(events[last].Stop.Reason), store.Done)
+	} else if leaseErr == nil {
 		record.Status = string(fault.Interrupted)
 	}
 	return record, err
