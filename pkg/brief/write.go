@@ -64,10 +64,12 @@ func (w Writer) verify(ctx context.Context, run *agent.Run, draft *Draft, markdo
 		return err
 	}
 	info := w.Agent.Model.Info(ctx)
-	if !info.Extractive {
-		if checked, err = w.repair(ctx, run, checked); err != nil {
-			return err
-		}
+	mend := w.repair
+	if info.Extractive {
+		mend = w.dropOwnWords
+	}
+	if checked, err = mend(ctx, run, checked); err != nil {
+		return err
 	}
 	if !anyVerified(checked.Report) && !info.Extractive && !draft.Request.Strict {
 		draft.Notices = append(draft.Notices, fmt.Sprintf(
@@ -95,6 +97,21 @@ func (w Writer) extract(ctx context.Context, run *agent.Run, request Request, fa
 		return nil, err
 	}
 	return w.Checker.draft(ctx, run, "judge-extract", outcome.Text+"\n\n## Key findings\n\n"+failed.markdown, failed)
+}
+
+// dropOwnWords removes a heading that the extractive model made of the topic's
+// words, where it reads as a statement: nobody claimed it.
+func (w Writer) dropOwnWords(ctx context.Context, run *agent.Run, draft *checkedDraft) (*checkedDraft, error) {
+	dropped := map[*report.Claim]string{}
+	for _, claim := range draft.Claims {
+		if len(claim.Citations) == 0 {
+			dropped[claim] = ""
+		}
+	}
+	if len(dropped) == 0 {
+		return draft, nil
+	}
+	return w.Checker.draft(ctx, run, "judge-repair", draft.Rewrite(dropped), draft)
 }
 
 func anyVerified(checked *report.Report) bool {
