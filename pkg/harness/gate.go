@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -42,6 +43,9 @@ func (h *Harness) runGate(ctx context.Context, candidate *config.Config) ([]stri
 	}
 	if at := slices.IndexFunc(h.cfg.Harness.Test, func(name string) bool { return name == "" || name[0] == '-' }); at >= 0 {
 		return nil, fault.New(fault.Usage, "harness.test: %q is not a Go package", h.cfg.Harness.Test[at]).Next("name packages, as in ./checks/...")
+	}
+	if err := reachLoopback(ctx); err != nil {
+		return nil, refusal("its tests need loopback: %w", err).Next("bring it up, on Linux with `ip link set lo up`, and accept the patch again")
 	}
 	self, err := os.Executable()
 	if err != nil {
@@ -81,6 +85,20 @@ func (h *Harness) runGate(ctx context.Context, candidate *config.Config) ([]stri
 		return nil, refusal("no test ran in %s", strings.Join(h.cfg.Harness.Test, ", ")).Next("check harness.test in the config")
 	}
 	return append(own.passed, desks.passed...), nil
+}
+
+// reachLoopback keeps a sandbox with no interface at all from looking like a bad patch.
+func reachLoopback(ctx context.Context) error {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	connection, err := new(net.Dialer).DialContext(ctx, "tcp", listener.Addr().String())
+	if err != nil {
+		return err
+	}
+	return connection.Close()
 }
 
 const realGoHint = "check with `go version` that the first go on PATH is the Go toolchain, 1.24 or later"
