@@ -215,6 +215,9 @@ func (c *checker) examine(st *statement, sources cited, cover float64) finding {
 		lines = append(lines, m.premises()...)
 	}
 	f.match, f.support = m, f.quote(lines)
+	if f.objection == nil && st.claim.Inferred && len(f.support) == 0 {
+		f.objection = &objection{reason: "nothing found in its premises that bears on this", firm: true}
+	}
 	if f.objection != nil {
 		f.verdict, f.support = report.Unsupported, m.nearest(f.objection)
 	} else if quoted != nil {

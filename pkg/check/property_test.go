@@ -92,6 +92,7 @@ func TestShuffledSentencesKeepTheInvariants(t *testing.T) {
 
 func FuzzClaims(f *testing.F) {
 	eachCase(f, "rules.txt", func(d *desk, _, claim string) { f.Add(d.set.All()[0].Text, strings.Split(claim, " => ")[0]) })
+	f.Add("", "A")
 	f.Fuzz(holdsInvariants)
 }
 

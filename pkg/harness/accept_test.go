@@ -56,6 +56,10 @@ func TestALessonCannotBreakOutOfThePrompt(t *testing.T) {
 }
 
 func TestTheWriteKeepsLinkModeAndTrust(t *testing.T) {
+	// Trust goes by content, so a repeat of this test must not find its own record.
+	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "AppData"} {
+		t.Setenv(name, t.TempDir())
+	}
 	w, elsewhere := &workshop{T: t, dir: t.TempDir()}, newWorkshop(t, plainConfig+"# shared\n")
 	w.check(os.Chmod(elsewhere.path(config.FileName), 0o640))
 	w.check(os.Symlink(elsewhere.path(config.FileName), w.path(config.FileName)))
