@@ -51,12 +51,19 @@ var paidArticle = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`"isAccessibleForFree"\s*:\s*"?(?i:false)`)
 })
 
-// wallInMarkup is for a page that gave little or no text.
-func wallInMarkup(body []byte) error {
+func challengeInMarkup(body []byte) error {
 	for _, marker := range []string{"_cf_chl_opt", "<title>Just a moment", `id="anubis_challenge"`, "captcha-delivery.com", `id="px-captcha"`, "Incapsula incident ID"} {
 		if bytes.Contains(body, []byte(marker)) {
 			return wall(challenge)
 		}
+	}
+	return nil
+}
+
+// wallInMarkup is for a page that gave no text.
+func wallInMarkup(body []byte) error {
+	if err := challengeInMarkup(body); err != nil {
+		return err
 	}
 	if paidArticle().Match(body) {
 		return wall(paywall)
@@ -101,10 +108,10 @@ func notThePage(source *evidence.Source, body []byte) error {
 	if len(source.Text) > maxNoticeBytes {
 		return nil
 	}
-	var inMarkup error
-	if len(source.Text) < littleText {
-		if inMarkup = wallInMarkup(body); inMarkup != nil && !paidArticle().Match(body) {
-			return inMarkup
+	short := len(source.Text) < littleText
+	if short {
+		if err := challengeInMarkup(body); err != nil {
+			return err
 		}
 		if missingPage().MatchString(text.Fold(source.Title)) {
 			return fault.New(fault.NotFound, "a dead link (the site says that the page was not found)")
@@ -119,9 +126,9 @@ func notThePage(source *evidence.Source, body []byte) error {
 			return wall(notice.what)
 		}
 	}
-	if inMarkup != nil {
+	if short && paidArticle().Match(body) {
 		source.Gap = "the rest may be behind a paywall"
-		return &TeaserError{error: inMarkup, Source: source}
+		return &TeaserError{error: wall(paywall), Source: source}
 	}
 	return nil
 }
