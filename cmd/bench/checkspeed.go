@@ -21,15 +21,9 @@ func init() {
 }
 
 func benchCheckSpeed(ctx context.Context, env *environment) error {
-	articles, err := readRows[article](env, "qa/articles.jsonl")
+	paragraphs, err := englishParagraphs(env)
 	if err != nil {
 		return err
-	}
-	var paragraphs []string
-	for _, a := range articles {
-		if a.Lang == "en" {
-			paragraphs = append(paragraphs, a.Paragraphs...)
-		}
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	page := func(n, size int) *evidence.Source {

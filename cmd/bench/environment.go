@@ -66,6 +66,18 @@ type question struct {
 	Hops               int
 }
 
+// englishParagraphs returns the text of the English articles, in order.
+func englishParagraphs(env *environment) ([]string, error) {
+	articles, err := readRows[article](env, "qa/articles.jsonl")
+	var paragraphs []string
+	for _, a := range articles {
+		if a.Lang == "en" {
+			paragraphs = append(paragraphs, a.Paragraphs...)
+		}
+	}
+	return paragraphs, err
+}
+
 // quantile returns the value below which the fraction q of values falls.
 func quantile[T cmp.Ordered](values []T, q float64) T {
 	sorted := slices.Sorted(slices.Values(values))

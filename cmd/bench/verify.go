@@ -18,15 +18,9 @@ func init() {
 
 func benchVerify(ctx context.Context, env *environment) error {
 	const pageCount, paragraphsEach, claimsEach, runs = 100, 80, 10, 5
-	articles, err := readRows[article](env, "qa/articles.jsonl")
+	paragraphs, err := englishParagraphs(env)
 	if err != nil {
 		return err
-	}
-	var paragraphs []string
-	for _, a := range articles {
-		if a.Lang == "en" {
-			paragraphs = append(paragraphs, a.Paragraphs...)
-		}
 	}
 	random := rand.New(rand.NewPCG(1, 1))
 	pages, size := make([]lab.Page, pageCount), 0

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"slices"
 
 	"opco/config"
 	"opco/pkg/agent"
@@ -30,15 +29,13 @@ func (s *Store) Source(ctx context.Context, meta *evidence.Source) (*evidence.So
 // sourcesOf lists the sources of an event that carry their text, by hash.
 func sourcesOf(event agent.Event) map[string]*evidence.Source {
 	var sources []*evidence.Source
-	var passages []evidence.Passage
 	if event.Result != nil {
-		sources, passages = slices.Clone(event.Result.Read), event.Result.Passages
+		sources = event.Result.Sources()
 	}
 	if event.Message != nil {
-		passages = slices.Concat(passages, event.Message.Passages)
-	}
-	for _, passage := range passages {
-		sources = append(sources, passage.Source)
+		for _, passage := range event.Message.Passages {
+			sources = append(sources, passage.Source)
+		}
 	}
 	byHash := map[string]*evidence.Source{}
 	for _, source := range sources {

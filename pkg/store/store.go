@@ -23,11 +23,12 @@ import (
 
 	"github.com/mattn/go-sqlite3"
 
+	"opco/config"
 	"opco/pkg/disk"
 )
 
 // Folder is the part of a desk that only opco uses.
-const Folder = ".opco"
+const Folder = config.StateDir
 
 // Store is an open database. It is safe for concurrent use.
 type Store struct {
